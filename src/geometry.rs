@@ -1,0 +1,138 @@
+//! Plain sizes and rectangles.
+
+/// A width and a height in logical pixels.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Size {
+    /// The width.
+    pub width: f64,
+    /// The height.
+    pub height: f64,
+}
+
+/// A rectangle in logical pixels, from its top left corner.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Rect {
+    /// The left edge.
+    pub x: f64,
+    /// The top edge.
+    pub y: f64,
+    /// The width. A negative one extends to the left.
+    pub width: f64,
+    /// The height. A negative one extends upwards.
+    pub height: f64,
+}
+
+impl Rect {
+    /// A rectangle from its top left corner and its size.
+    pub const fn new(x: f64, y: f64, width: f64, height: f64) -> Self {
+        Self { x, y, width, height }
+    }
+}
+
+/// The picture that a frame is drawn for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct View {
+    /// The width in device pixels.
+    pub width_px: u32,
+    /// The height in device pixels.
+    pub height_px: u32,
+    /// Device pixels to a logical pixel.
+    pub scale: f64,
+}
+
+impl View {
+    /// A view of this many device pixels.
+    pub const fn new(width_px: u32, height_px: u32, scale: f64) -> Self {
+        Self { width_px, height_px, scale }
+    }
+
+    /// The size in logical pixels.
+    pub fn size(&self) -> Size {
+        Size { width: f64::from(self.width_px) / self.scale, height: f64::from(self.height_px) / self.scale }
+    }
+}
+
+impl Default for View {
+    fn default() -> Self {
+        Self::new(0, 0, 1.0)
+    }
+}
+
+/// A rectangle of whole device pixels. `right` and `bottom` are one past the last.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Area {
+    pub left: i32,
+    pub top: i32,
+    pub right: i32,
+    pub bottom: i32,
+}
+
+impl Area {
+    pub const fn new(left: i32, top: i32, right: i32, bottom: i32) -> Self {
+        Self { left, top, right, bottom }
+    }
+
+    pub const fn sized(left: i32, top: i32, width: i32, height: i32) -> Self {
+        Self::new(left, top, left + width, top + height)
+    }
+
+    pub fn width(self) -> i32 {
+        self.right - self.left
+    }
+
+    pub fn height(self) -> i32 {
+        self.bottom - self.top
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.right <= self.left || self.bottom <= self.top
+    }
+
+    pub fn contains(self, other: Self) -> bool {
+        self.left <= other.left && self.top <= other.top && self.right >= other.right && self.bottom >= other.bottom
+    }
+
+    pub fn intersection(self, other: Self) -> Self {
+        Self::new(
+            self.left.max(other.left),
+            self.top.max(other.top),
+            self.right.min(other.right),
+            self.bottom.min(other.bottom),
+        )
+    }
+
+    /// The smallest area that holds both. An empty one adds nothing.
+    pub fn union(self, other: Self) -> Self {
+        if self.is_empty() {
+            return other;
+        }
+        if other.is_empty() {
+            return self;
+        }
+        Self::new(
+            self.left.min(other.left),
+            self.top.min(other.top),
+            self.right.max(other.right),
+            self.bottom.max(other.bottom),
+        )
+    }
+
+    pub fn moved(self, x: i32, y: i32) -> Self {
+        Self::new(self.left + x, self.top + y, self.right + x, self.bottom + y)
+    }
+
+    pub fn grown(self, margin: i32) -> Self {
+        Self::new(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
+    }
+}
+
+/// Pixel coordinates stay within this distance of zero, so that adding three of them cannot overflow.
+pub(crate) const FAR_PX: i32 = 1 << 29;
+
+/// The nearest whole pixel. NaN lands far off screen.
+#[inline]
+pub(crate) fn snap(px: f64) -> i32 {
+    // Truncating a positive number rounds it down, without a call into the maths library.
+    const FAR: f64 = FAR_PX as f64;
+    ((px + (FAR + 0.5)) as i32).clamp(0, 2 * FAR_PX) - FAR_PX
+}

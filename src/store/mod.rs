@@ -1,0 +1,295 @@
+//! Values, their histories, and the log. They live outside Lua, and any thread may use them.
+
+mod history;
+mod lines;
+mod table;
+mod value;
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+use std::time::Instant;
+
+pub use self::history::{Sample, Stats};
+pub(crate) use self::table::Table;
+pub use self::value::Value;
+use crate::limits;
+use crate::sync::lock;
+
+/// The latest value of a key.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reading {
+    /// The value.
+    pub value: Value,
+    /// The unit that came with it, such as `ms`.
+    pub unit: Option<Arc<str>>,
+    /// When it came, in seconds on the store's clock.
+    pub time: f64,
+    /// Whether the key has ever had another value.
+    pub has_changed: bool,
+}
+
+/// Why something was not taken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Loss {
+    LongLine,
+    DeepJson,
+    Backlog,
+    Keys,
+    LongKey,
+    TextValues,
+    #[cfg(feature = "lua")]
+    Skipped,
+}
+
+impl Loss {
+    fn describe(self) -> String {
+        match self {
+            Self::LongLine => format!("lines dropped for being over the limit of {} MiB", limits::LINE_BYTES >> 20),
+            Self::DeepJson => format!("JSON lines dropped for nesting deeper than the limit of {}", limits::DEPTH),
+            Self::Backlog => {
+                format!("lines dropped because the overlay was over {} MiB behind", limits::BACKLOG_BYTES >> 20)
+            }
+            Self::Keys => format!("new keys refused at the limit of {}", limits::KEYS),
+            Self::LongKey => format!("keys refused for being over the limit of {} bytes", limits::KEY_BYTES),
+            Self::TextValues => format!("text values refused at the limit of {} MiB in all", limits::VALUE_BYTES >> 20),
+            #[cfg(feature = "lua")]
+            Self::Skipped => "lines that hud.on_line skipped to keep up (they still reached the store)".into(),
+        }
+    }
+}
+
+/// Something that the user must be told once.
+#[derive(Clone)]
+pub(crate) struct Notice {
+    loss: Option<Loss>,
+    text: Arc<str>,
+    pub count: u64,
+}
+
+impl Notice {
+    pub fn message(&self) -> String {
+        if self.loss.is_some() { format!("{}: {}", self.text, self.count) } else { self.text.to_string() }
+    }
+}
+
+#[derive(Clone)]
+enum Clock {
+    Real(Instant),
+    /// The bits of a number of seconds.
+    Simulated(Arc<AtomicU64>),
+}
+
+type Sampler = Box<dyn Fn() + Send + Sync>;
+
+struct Shared {
+    table: Mutex<Table>,
+    clock: Clock,
+    /// The store that a draft reads through to.
+    parent: Option<Store>,
+    /// Called before the built-in figures are read.
+    sampler: OnceLock<Sampler>,
+}
+
+/// A handle to a HUD's values and log. It is cheap to clone, works from any thread, and never waits for a frame.
+///
+/// ```
+/// use luahud::{Store, Value};
+///
+/// let store = Store::new();
+/// let from_a_thread = store.clone();
+/// std::thread::spawn(move || from_a_thread.set("player.hp", 80)).join().unwrap();
+/// assert_eq!(store.get("player.hp"), Some(Value::Integer(80)));
+/// ```
+#[derive(Clone)]
+pub struct Store(Arc<Shared>);
+
+impl Default for Store {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Store {
+    /// An empty store whose clock starts now.
+    pub fn new() -> Self {
+        Self::with(Clock::Real(Instant::now()), None)
+    }
+
+    /// An empty store whose clock moves only with [`set_time`](Self::set_time), so that results repeat.
+    pub fn simulated() -> Self {
+        Self::with(Clock::Simulated(Arc::default()), None)
+    }
+
+    fn with(clock: Clock, parent: Option<Self>) -> Self {
+        Self(Arc::new(Shared { table: Mutex::default(), clock, parent, sampler: OnceLock::new() }))
+    }
+
+    /// The store's clock, in seconds.
+    #[inline]
+    pub fn now(&self) -> f64 {
+        match &self.0.clock {
+            Clock::Real(start) => start.elapsed().as_secs_f64(),
+            Clock::Simulated(bits) => f64::from_bits(bits.load(Relaxed)),
+        }
+    }
+
+    /// Moves a simulated clock. A real one ignores this.
+    pub fn set_time(&self, seconds: f64) {
+        if let Clock::Simulated(bits) = &self.0.clock {
+            bits.store(seconds.to_bits(), Relaxed);
+        }
+    }
+
+    pub(crate) fn is_simulated(&self) -> bool {
+        matches!(self.0.clock, Clock::Simulated(_))
+    }
+
+    #[inline]
+    pub(crate) fn table(&self) -> MutexGuard<'_, Table> {
+        lock(&self.0.table)
+    }
+
+    /// Sets a value. A number also joins the key's history.
+    #[inline]
+    pub fn set(&self, key: &str, value: impl Into<Value>) {
+        let (value, time) = (value.into(), self.now());
+        self.table().set(key, value, "", time);
+    }
+
+    /// Adds to the log, one line for each line of `text`.
+    pub fn log(&self, text: &str) {
+        let mut table = self.table();
+        text.lines().for_each(|line| table.log(line));
+    }
+
+    /// Tells the user something once, on screen and through the HUD's reporter.
+    pub fn notify(&self, text: &str) {
+        self.root().table().notify(text);
+    }
+
+    fn root(&self) -> &Self {
+        self.0.parent.as_ref().unwrap_or(self)
+    }
+
+    /// Installs what samples the `sys.` and `proc.` keys, unless there is one.
+    pub(crate) fn set_sampler(&self, make: impl FnOnce() -> Sampler) {
+        self.0.sampler.get_or_init(make);
+    }
+
+    /// A handle that does not keep the store alive.
+    pub(crate) fn weak(&self) -> impl Fn() -> Option<Self> + Clone + Send + Sync + use<> {
+        let weak = Arc::downgrade(&self.0);
+        move || weak.upgrade().map(Self)
+    }
+
+    fn table_for(&self, key: &str) -> MutexGuard<'_, Table> {
+        if (key.starts_with("sys.") || key.starts_with("proc."))
+            && let Some(sample) = self.0.sampler.get()
+        {
+            sample();
+        }
+        self.table()
+    }
+
+    /// The latest value of a key.
+    pub fn get(&self, key: &str) -> Option<Value> {
+        self.reading(key).map(|reading| reading.value)
+    }
+
+    /// The latest value of a key, with its unit and its time.
+    pub fn reading(&self, key: &str) -> Option<Reading> {
+        let own = self.table_for(key).entries.get(key).map(|entry| entry.reading.clone());
+        own.or_else(|| self.0.parent.as_ref()?.reading(key))
+    }
+
+    /// The sorted keys that match a glob, in which `*` is any text and `?` any character.
+    pub fn keys(&self, glob: &str) -> Arc<[Arc<str>]> {
+        let own = self.table_for(glob).keys(glob);
+        let Some(parent) = &self.0.parent else { return own };
+        let mut keys = [parent.keys(glob), own].concat();
+        keys.sort();
+        keys.dedup();
+        keys.into()
+    }
+
+    /// The numbers of a key that came at or after `since`, oldest first, but no fewer than the last `at_least`.
+    pub fn history(&self, key: &str, since: f64, at_least: usize) -> Vec<Sample> {
+        let mut samples = self.0.parent.as_ref().map(|parent| parent.history(key, since, at_least)).unwrap_or_default();
+        if let Some(entry) = self.table_for(key).entries.get(key) {
+            let history = &entry.history;
+            let first =
+                history.partition_point(|sample| sample.time < since).min(history.len().saturating_sub(at_least));
+            let (front, back) = history.as_slices();
+            samples.extend_from_slice(&front[first.min(front.len())..]);
+            samples.extend_from_slice(&back[first.saturating_sub(front.len())..]);
+        }
+        samples
+    }
+
+    /// The last `count` lines of the log, oldest first.
+    pub fn lines(&self, count: usize) -> Vec<String> {
+        let table = self.table();
+        let own: Vec<String> = table.log.from(table.log.total.saturating_sub(count as u64)).collect();
+        drop(table);
+        match &self.0.parent {
+            Some(parent) => [parent.lines(count - own.len()), own].concat(),
+            None => own,
+        }
+    }
+
+    /// Lines taken from all sources, blank ones aside.
+    pub fn lines_received(&self) -> u64 {
+        self.table().received.total
+    }
+
+    /// Lines that were past a limit.
+    pub fn lines_dropped(&self) -> u64 {
+        self.table().lines_dropped
+    }
+
+    pub(crate) fn notices(&self) -> Vec<Notice> {
+        self.table().notices.clone()
+    }
+}
+
+#[cfg(feature = "lua")]
+impl Store {
+    /// A store that reads through to this one and keeps its own writes until [`commit`](Self::commit).
+    pub(crate) fn draft(&self) -> Self {
+        Self::with(self.0.clock.clone(), Some(self.clone()))
+    }
+
+    /// Moves a draft's writes to the real store, and returns that.
+    pub(crate) fn commit(&self) -> Self {
+        let Some(parent) = &self.0.parent else { return self.clone() };
+        let draft = std::mem::take(&mut *self.table());
+        let mut table = parent.table();
+        for (key, entry) in draft.entries {
+            let earlier = entry.history.len() - usize::from(entry.reading.value.number().is_some());
+            for sample in entry.history.iter().take(earlier) {
+                table.set(&key, sample.value.into(), "", sample.time);
+            }
+            table.set(&key, entry.reading.value, "", entry.reading.time);
+        }
+        draft.log.from(0).for_each(|line| table.log(&line));
+        draft
+            .notices
+            .iter()
+            .filter_map(|notice| notice.loss.zip(Some(notice.count)))
+            .for_each(|(loss, count)| table.lose(loss, count));
+        drop(table);
+        parent.clone()
+    }
+
+    /// Some of the received lines from number `next` on, which it advances. Lines that are gone are counted.
+    pub(crate) fn received_since(&self, next: &mut u64, most: usize) -> Vec<String> {
+        let mut table = self.root().table();
+        let missed = table.received.first().saturating_sub(*next);
+        if missed > 0 {
+            table.lose(Loss::Skipped, missed);
+        }
+        let lines: Vec<String> = table.received.from(*next).take(most).collect();
+        *next += missed + lines.len() as u64;
+        lines
+    }
+}

@@ -1,0 +1,44 @@
+//! Small helpers for what threads share.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, JoinHandle};
+use std::time::Instant;
+
+use crate::error::{Result, error};
+
+/// Locks a mutex, also after another thread panicked with it: a HUD with odd data beats a dead host.
+#[inline]
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Starts a named thread.
+pub(crate) fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<JoinHandle<()>> {
+    let builder = thread::Builder::new().name(format!("luahud-{name}"));
+    builder.spawn(work).map_err(|cause| error!("cannot start a thread: {cause}"))
+}
+
+/// Counts one-off work, such as finding a font, that a script must not be blamed for.
+///
+/// The count is in nanoseconds. Its top bit is set while such work is under way.
+#[derive(Clone, Default)]
+pub(crate) struct Chores(Arc<AtomicU64>);
+
+impl Chores {
+    const BUSY: u64 = 1 << 63;
+
+    pub fn run<T>(&self, chore: impl FnOnce() -> T) -> T {
+        let (before, start) = (self.0.fetch_or(Self::BUSY, Relaxed), Instant::now());
+        let result = chore();
+        self.0.store(before + start.elapsed().as_nanos() as u64, Relaxed);
+        result
+    }
+
+    /// The time spent so far, or `None` in the middle of a chore.
+    #[cfg(feature = "lua")]
+    pub fn spent(&self) -> Option<std::time::Duration> {
+        let count = self.0.load(Relaxed);
+        (count & Self::BUSY == 0).then(|| std::time::Duration::from_nanos(count))
+    }
+}

@@ -1,0 +1,196 @@
+//! Any text as placed glyphs: paragraphs, direction, tabs, wrapping and alignment.
+
+use std::ops::Range;
+
+use unicode_bidi::ParagraphBidiInfo;
+use unicode_segmentation::UnicodeSegmentation;
+
+use super::ansi::{self, Decoded};
+use super::fonts::FaceId;
+use super::runs::{Item, Setter};
+use super::strike::{Fixed, whole_px};
+use super::style::Align;
+use super::unicode;
+use crate::color::Color;
+use crate::error::Result;
+use crate::geometry::{Area, FAR_PX};
+
+const TAB_SPACES: i64 = 8;
+
+/// A glyph with its pen, relative to the point that the text is drawn at. `y` is the top of its line.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Placed {
+    pub face: FaceId,
+    pub glyph: u32,
+    pub x: i32,
+    pub y: i32,
+    /// What an escape code set.
+    pub color: Option<Color>,
+}
+
+#[derive(Default)]
+pub(crate) struct Layout {
+    pub glyphs: Vec<Placed>,
+    /// The backgrounds that escape codes set.
+    pub highlights: Vec<(Area, Color)>,
+    pub width_px: i32,
+    pub height_px: i32,
+}
+
+struct Paragraph<'a> {
+    text: &'a str,
+    bidi: Option<ParagraphBidiInfo<'a>>,
+}
+
+impl Setter<'_> {
+    pub fn lay_out(&mut self, bytes: &[u8], align: Align, wrap_px: Option<i32>) -> Result<Layout> {
+        let decoded = ansi::decode(bytes);
+        let mut layout = Layout::default();
+        let (mut items, mut start) = (Vec::new(), 0);
+        for text in decoded.text.split('\n') {
+            let bidi = (!text.is_ascii() && text.chars().any(unicode::is_right_to_left))
+                .then(|| ParagraphBidiInfo::new(text, None));
+            let paragraph = Paragraph { text, bidi };
+            let width = self.set_line(&paragraph, 0..text.len(), &mut items)?;
+            match wrap_px {
+                Some(wrap_px) if whole_px(width) > wrap_px => {
+                    self.wrap(&paragraph, wrap_px, &mut items, |setter, items| {
+                        setter.place(items, &decoded, start, align, &mut layout)
+                    })?;
+                }
+                _ => self.place(&items, &decoded, start, align, &mut layout),
+            }
+            start += text.len() + 1;
+        }
+        Ok(layout)
+    }
+
+    fn width(&self, items: &[Item]) -> Fixed {
+        let total: Fixed = items.iter().map(|item| item.advance).sum();
+        if total == 0 { 0 } else { (total - self.metrics.spacing).max(0) }
+    }
+
+    /// Replaces `items` with part of a paragraph in visual order, and returns its width.
+    fn set_line(&mut self, paragraph: &Paragraph<'_>, bytes: Range<usize>, items: &mut Vec<Item>) -> Result<Fixed> {
+        items.clear();
+        match &paragraph.bidi {
+            Some(bidi) if !bytes.is_empty() => {
+                let (levels, runs) = bidi.visual_runs(bytes);
+                for run in runs {
+                    self.set_with_tabs(paragraph.text, run.clone(), levels[run.start].is_rtl(), items)?;
+                }
+            }
+            _ => self.set_with_tabs(paragraph.text, bytes, false, items)?,
+        }
+        Ok(self.width(items))
+    }
+
+    fn set_with_tabs(
+        &mut self,
+        text: &str,
+        bytes: Range<usize>,
+        right_to_left: bool,
+        items: &mut Vec<Item>,
+    ) -> Result<()> {
+        let mut pieces = Vec::new();
+        let mut start = bytes.start;
+        for tab in memchr::memchr_iter(b'\t', text[bytes.clone()].as_bytes()).map(|offset| bytes.start + offset) {
+            pieces.extend([start..tab, tab..tab + 1]);
+            start = tab + 1;
+        }
+        if pieces.is_empty() {
+            return self.set(text, bytes, right_to_left, items);
+        }
+        pieces.push(start..bytes.end);
+        if right_to_left {
+            pieces.reverse();
+        }
+        let (mut pen, mut counted) = (0, 0);
+        for piece in pieces {
+            if &text[piece.clone()] != "\t" {
+                self.set(text, piece, right_to_left, items)?;
+                continue;
+            }
+            // A tab is a space that stretches to the next stop.
+            pen += items[counted..].iter().map(|item| item.advance).sum::<Fixed>();
+            counted = items.len();
+            self.set(" ", 0..1, false, items)?;
+            if let Some(space) = items.get_mut(counted) {
+                let stop = (space.advance * TAB_SPACES).max(1);
+                (space.cluster, space.advance) = (piece.start, stop - pen.rem_euclid(stop));
+            }
+        }
+        Ok(())
+    }
+
+    /// Breaks a paragraph, whose glyphs are in `items`, and hands each line to `place`.
+    fn wrap(
+        &mut self,
+        paragraph: &Paragraph<'_>,
+        wrap_px: i32,
+        items: &mut Vec<Item>,
+        mut place: impl FnMut(&Self, &[Item]),
+    ) -> Result<()> {
+        let text = paragraph.text;
+        // The width before each byte. It only estimates a line's, since kerning and joining change at a break.
+        let mut before = vec![0; text.len() + 1];
+        items.iter().for_each(|item| before[item.cluster + 1] += item.advance);
+        for byte in 0..text.len() {
+            before[byte + 1] += before[byte];
+        }
+        let breaks: Vec<usize> = unicode_linebreak::linebreaks(text).map(|(end, _)| end).collect();
+        let mut start = 0;
+        while start < text.len() {
+            let trimmed = |end: usize| start + text[start..end].trim_end_matches([' ', '\t']).len();
+            let spacing = self.metrics.spacing;
+            let may_fit = |&end: &usize| whole_px(before[trimmed(end)] - before[start] - spacing) <= wrap_px;
+            let words = breaks[breaks.partition_point(|&end| end <= start)..].iter().copied();
+            let word_end = words.clone().next().unwrap_or(text.len());
+            // A word that is too long breaks between characters. One character is taken even if it does not fit.
+            let mut letters =
+                text[start..word_end].grapheme_indices(true).map(|(offset, letter)| start + offset + letter.len());
+            let first_letter = letters.next();
+            let mut ends: Vec<usize> =
+                first_letter.into_iter().chain(letters.chain(words).take_while(may_fit)).collect();
+            while let Some(end) = ends.pop() {
+                if whole_px(self.set_line(paragraph, start..trimmed(end), items)?) <= wrap_px || ends.is_empty() {
+                    start = end;
+                    break;
+                }
+            }
+            place(self, items);
+            start = text.len() - text[start..].trim_start_matches(' ').len();
+        }
+        Ok(())
+    }
+
+    /// Adds a line. `start` is where its paragraph starts in `decoded`.
+    fn place(&self, items: &[Item], decoded: &Decoded<'_>, start: usize, align: Align, layout: &mut Layout) {
+        let width_px = whole_px(self.width(items));
+        let (left, top) = (align.start_px(width_px), layout.height_px);
+        let mut pen = 0;
+        layout.glyphs.reserve(items.len());
+        for item in items {
+            let paint = decoded.paint_at(start + item.cluster);
+            let (x, y) = (left + whole_px(pen + item.x), top + whole_px(item.y));
+            layout.glyphs.push(Placed { face: item.face, glyph: item.glyph, x, y, color: paint.foreground });
+            if let Some(color) = paint.background {
+                let area = Area::new(
+                    left + whole_px(pen),
+                    top,
+                    left + whole_px(pen + item.advance),
+                    top + self.metrics.line_px,
+                );
+                match layout.highlights.last_mut() {
+                    Some((last, same)) if *same == color && (last.right, last.top) == (area.left, top) => {
+                        last.right = area.right
+                    }
+                    _ => layout.highlights.push((area, color)),
+                }
+            }
+            pen += item.advance;
+        }
+        layout.width_px = layout.width_px.max(width_px);
+        layout.height_px = (top + self.metrics.line_px).min(FAR_PX / 2);
+    }
+}

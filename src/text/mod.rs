@@ -1,0 +1,220 @@
+//! Strings to placed glyphs.
+//!
+//! A short line of plain characters is placed straight from a [`Strike`]'s table. Everything else is laid out into a
+//! [`Block`], which is cached. Both take their numbers from the shaper and add them in the same way.
+
+pub(crate) mod ansi;
+mod face;
+mod fonts;
+mod glyph;
+mod layout;
+mod raster;
+mod runs;
+mod sheet;
+mod slots;
+mod sprites;
+mod strike;
+mod style;
+mod system;
+#[cfg(test)]
+mod tests;
+mod touched;
+mod unicode;
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+pub(crate) use self::fonts::Fonts;
+pub(crate) use self::layout::{Layout, Placed};
+use self::runs::{RunCache, Setter};
+pub use self::sheet::{Kerning, Sheet};
+pub(crate) use self::slots::Slots;
+use self::sprites::Sprites;
+pub(crate) use self::sprites::{Pair, Sprite};
+pub(crate) use self::strike::{Known, Metrics, Strike};
+use self::style::StrikeKey;
+pub use self::style::{Align, Font, Outline, Style};
+use crate::atlas::Atlas;
+use crate::color::Color;
+use crate::error::{Result, fail};
+use crate::frame::Record;
+use crate::geometry::{Area, snap};
+use crate::limits;
+
+/// The longest line that the table places.
+pub(crate) const PLAIN_BYTES: usize = 1024;
+const MAX_STRIKES: usize = 512;
+/// Bytes of blocks to keep.
+const CACHE_BYTES: usize = 16 << 20;
+
+/// Laid-out text.
+pub(crate) struct Block {
+    pub layout: Layout,
+    /// Made when the block is first wholly on screen; `None` if a glyph is too large for one record.
+    pub stamp: OnceCell<Option<Stamp>>,
+}
+
+/// The records of a block, relative to its origin.
+#[derive(Default)]
+pub(crate) struct Stamp {
+    /// Edges first, then fills.
+    pub records: Vec<Record>,
+    pub edges: usize,
+    /// How many records in a row have each colour. `None` is the call's own.
+    pub colors: Vec<(usize, Option<Color>)>,
+    pub bounds: Area,
+}
+
+type Blocks = FxHashMap<Box<[u8]>, Rc<Block>>;
+
+/// The fonts, and every cache between a string and its records.
+pub(crate) struct Typesetter {
+    pub fonts: Fonts,
+    scale: f64,
+    strikes: Vec<Strike>,
+    strike_ids: FxHashMap<StrikeKey, usize>,
+    /// The strike in use.
+    current: (StrikeKey, usize),
+    sprites: Sprites,
+    runs: RunCache,
+    blocks: FxHashMap<(usize, Align, Option<i32>), Blocks>,
+    block_bytes: usize,
+}
+
+impl Typesetter {
+    pub fn new() -> Self {
+        Self {
+            fonts: Fonts::new(),
+            scale: 1.0,
+            strikes: Vec::new(),
+            strike_ids: FxHashMap::default(),
+            current: Default::default(),
+            sprites: Sprites::default(),
+            runs: RunCache::default(),
+            blocks: FxHashMap::default(),
+            block_bytes: 0,
+        }
+    }
+
+    /// Forgets everything that depends on the atlas or the scale.
+    pub fn reset(&mut self, scale: f64) {
+        (self.scale, self.sprites) = (scale, Sprites::default());
+        self.forget_strikes();
+    }
+
+    fn forget_strikes(&mut self) {
+        self.strikes.clear();
+        self.strike_ids.clear();
+        self.blocks.clear();
+        (self.current, self.block_bytes) = Default::default();
+    }
+
+    /// Frees a font whose file has changed, once nothing draws with it.
+    #[cfg(feature = "lua")]
+    pub fn release(&mut self, font: Font) {
+        if self.fonts.release_if_forgotten(font) {
+            self.forget_strikes();
+        }
+    }
+
+    /// Makes this the style that the other methods use.
+    #[inline]
+    pub fn select(&mut self, style: &Style) -> Result<()> {
+        let key = StrikeKey::of(style);
+        if key == self.current.0 { Ok(()) } else { self.switch(key, style) }
+    }
+
+    fn switch(&mut self, key: StrikeKey, style: &Style) -> Result<()> {
+        if let Some(&id) = self.strike_ids.get(&key) {
+            self.current = (key, id);
+            return Ok(());
+        }
+        if self.strikes.len() == MAX_STRIKES {
+            self.forget_strikes();
+        }
+        self.strikes.push(Strike::new(&mut self.fonts, style, self.scale)?);
+        self.current = (key, self.strikes.len() - 1);
+        self.strike_ids.insert(key, self.current.1);
+        Ok(())
+    }
+
+    #[inline]
+    pub fn metrics(&self) -> &Metrics {
+        &self.strikes[self.current.1].metrics
+    }
+
+    #[inline]
+    pub fn table(&mut self) -> (&Strike, &Slots) {
+        let strike = &self.strikes[self.current.1];
+        (strike, &self.fonts.face(strike.metrics.face).slots)
+    }
+
+    /// Fills the table for `text`: its advances, and its records too if there is an atlas. Says whether it is plain.
+    pub fn learn(&mut self, text: &[u8], mut atlas: Option<&mut Atlas>) -> Result<bool> {
+        let strike = &mut self.strikes[self.current.1];
+        let metrics = strike.metrics;
+        let Ok(text) = str::from_utf8(text) else { return Ok(false) };
+        let face = self.fonts.face(metrics.face);
+        if metrics.is_sheet || face.slots.place(&mut face.shaper, text)?.is_none() {
+            return Ok(false);
+        }
+        for c in text.chars() {
+            let face = self.fonts.face(metrics.face);
+            let Some((slot, shaped)) = face.slots.learn(&mut face.shaper, c)? else { return Ok(false) };
+            let cell = &mut strike.cells[usize::from(slot)];
+            cell.advance = metrics.advance(metrics.face, shaped.advance, metrics.unit) + metrics.spacing;
+            if shaped.advance == 0 || cell.advance <= 0 {
+                return Ok(false);
+            }
+            if cell.known == Known::Nothing {
+                cell.known = Known::Advance;
+            }
+            if let Some(atlas) = atlas.as_deref_mut().filter(|_| cell.known < Known::Records) {
+                let Pair { fill, edge } =
+                    self.sprites.get(&mut self.fonts, atlas, &metrics, metrics.face, shaped.glyph)?;
+                let ink = fill.area().union(edge.area());
+                let advance_px = strike::whole_px(cell.advance - metrics.spacing.max(0));
+                let overhang_px =
+                    (-ink.left).max(-ink.top).max(ink.right - advance_px + 1).max(ink.bottom - metrics.line_px);
+                let Some(records) = fill.record(0, 0).zip(edge.record(0, 0)).filter(|_| overhang_px < 1024) else {
+                    return Ok(false);
+                };
+                (cell.fill, cell.edge) = records;
+                (cell.inked, cell.known) = (u8::from(!ink.is_empty()), Known::Records);
+                strike.overhang_px = strike.overhang_px.max(overhang_px);
+            }
+        }
+        Ok(true)
+    }
+
+    fn block_key(&self, style: &Style) -> (usize, Align, Option<i32>) {
+        (self.current.1, style.align, style.wrap.map(|wrap| snap((f64::from(wrap) * self.scale).floor())))
+    }
+
+    pub fn cached_block(&self, text: &[u8], style: &Style) -> Option<Rc<Block>> {
+        self.blocks.get(&self.block_key(style))?.get(text).cloned()
+    }
+
+    pub fn new_block(&mut self, text: &[u8], style: &Style) -> Result<Rc<Block>> {
+        if text.len() > limits::TEXT_BYTES {
+            fail!("the text has {} bytes, and the limit is {}; draw a part of it", text.len(), limits::TEXT_BYTES);
+        }
+        let key @ (_, align, wrap_px) = self.block_key(style);
+        let metrics = *self.metrics();
+        let layout = Setter { fonts: &mut self.fonts, cache: &mut self.runs, metrics }.lay_out(text, align, wrap_px)?;
+        if self.block_bytes > CACHE_BYTES {
+            self.blocks.clear();
+            self.block_bytes = 0;
+        }
+        self.block_bytes += 256 + text.len() + layout.glyphs.len() * (size_of::<Placed>() + 2 * size_of::<Record>());
+        let block = Rc::new(Block { layout, stamp: OnceCell::new() });
+        self.blocks.entry(key).or_default().insert(text.into(), block.clone());
+        Ok(block)
+    }
+
+    pub fn sprites(&mut self, atlas: &mut Atlas, glyph: &Placed) -> Result<Pair> {
+        self.sprites.get(&mut self.fonts, atlas, &self.strikes[self.current.1].metrics, glyph.face, glyph.glyph)
+    }
+}

@@ -1,0 +1,163 @@
+//! One stretch of text in one direction, as glyphs: splits it by font and script, and shapes each run.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use harfrust::Script;
+use rustc_hash::FxHashMap;
+use unicode_segmentation::UnicodeSegmentation;
+
+use super::face::Shaped;
+use super::fonts::{FaceId, Fonts};
+use super::sheet::Grid;
+use super::strike::{Fixed, Metrics, fixed};
+use super::unicode;
+use crate::error::Result;
+
+/// The glyph of a character that a sheet has no cell for.
+pub(crate) const NO_CELL: u32 = u32::MAX;
+/// Bytes of shaped runs to keep.
+const CACHE_BYTES: usize = 4 << 20;
+
+/// Scripts whose letters keep their shape and advance, so that each can sit in a monospace column.
+const UNJOINED: [Script; 7] =
+    [Script::LATIN, Script::GREEK, Script::CYRILLIC, Script::HAN, Script::HIRAGANA, Script::KATAKANA, Script::HANGUL];
+
+/// A glyph in a line that is still being laid out.
+#[derive(Clone, Copy)]
+pub(super) struct Item {
+    pub face: FaceId,
+    pub glyph: u32,
+    /// The byte at which its characters start.
+    pub cluster: usize,
+    /// Spacing included.
+    pub advance: Fixed,
+    pub x: Fixed,
+    pub y: Fixed,
+}
+
+struct Run {
+    bytes: Range<usize>,
+    face: FaceId,
+    script: Option<Script>,
+}
+
+/// Shaped runs in font units, so that they serve every size.
+#[derive(Default)]
+pub(super) struct RunCache {
+    runs: FxHashMap<(FaceId, Script, bool), FxHashMap<Box<str>, Rc<[Shaped]>>>,
+    bytes: usize,
+}
+
+pub(super) struct Setter<'a> {
+    pub fonts: &'a mut Fonts,
+    pub cache: &'a mut RunCache,
+    pub metrics: Metrics,
+}
+
+impl Setter<'_> {
+    /// Appends the glyphs of `text[bytes]`, which has no tab or line break, from left to right.
+    pub fn set(&mut self, text: &str, bytes: Range<usize>, right_to_left: bool, out: &mut Vec<Item>) -> Result<()> {
+        if let Some(grid) = self.fonts.grid(self.metrics.font) {
+            set_cells(grid, &self.metrics, text, bytes, out);
+            return Ok(());
+        }
+        let mut runs = self.split(text, bytes);
+        if right_to_left {
+            runs.reverse();
+        }
+        for run in runs {
+            let first = out.len();
+            let script = run.script.unwrap_or(Script::LATIN);
+            let shaped = self.shape(run.face, &text[run.bytes.clone()], script, right_to_left)?;
+            let unit = fixed(self.metrics.size_px / self.fonts.face(run.face).units_per_em);
+            out.extend(shaped.iter().map(|glyph| Item {
+                face: run.face,
+                glyph: glyph.glyph,
+                cluster: run.bytes.start + glyph.cluster as usize,
+                advance: self.metrics.advance(run.face, glyph.advance, unit),
+                x: Fixed::from(glyph.x) * unit,
+                y: Fixed::from(-glyph.y) * unit,
+            }));
+            let items = &mut out[first..];
+            if self.metrics.column_px > 0 && run.face != self.metrics.face {
+                keep_columns(items, text, UNJOINED.contains(&script), fixed(f64::from(self.metrics.column_px)));
+            }
+            for cluster in items.chunk_by_mut(|a, b| a.cluster == b.cluster) {
+                if cluster.iter().any(|item| item.advance != 0) {
+                    cluster[cluster.len() - 1].advance += self.metrics.spacing;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn split(&mut self, text: &str, bytes: Range<usize>) -> Vec<Run> {
+        let mut runs: Vec<Run> = Vec::new();
+        for (offset, grapheme) in text[bytes.clone()].grapheme_indices(true) {
+            let start = bytes.start + offset;
+            let face = self.fonts.covering(self.metrics.face, grapheme, self.metrics.cut);
+            let script = grapheme.chars().find_map(unicode::script);
+            match runs.last_mut() {
+                Some(run) if run.face == face && (script.is_none() || run.script.is_none() || run.script == script) => {
+                    run.script = run.script.or(script);
+                    run.bytes.end = start + grapheme.len();
+                }
+                _ => runs.push(Run { bytes: start..start + grapheme.len(), face, script }),
+            }
+        }
+        runs
+    }
+
+    fn shape(&mut self, id: FaceId, text: &str, script: Script, right_to_left: bool) -> Result<Rc<[Shaped]>> {
+        if self.cache.bytes > CACHE_BYTES {
+            *self.cache = RunCache::default();
+        }
+        let known = self.cache.runs.entry((id, script, right_to_left)).or_default();
+        if let Some(shaped) = known.get(text) {
+            return Ok(shaped.clone());
+        }
+        let face = self.fonts.face(id);
+        if script == Script::LATIN
+            && !right_to_left
+            && let Some(plain) = face.slots.place(&mut face.shaper, text)?
+        {
+            return Ok(plain.into());
+        }
+        let shaped: Rc<[Shaped]> = face.shaper.shape(text, script, right_to_left)?.into();
+        self.cache.bytes += 64 + text.len() + size_of_val(&*shaped);
+        known.insert(text.into(), shaped.clone());
+        Ok(shaped)
+    }
+}
+
+/// Fits glyphs of a fallback font to whole columns: each character if they are `separate`, else the run as a whole.
+fn keep_columns(items: &mut [Item], text: &str, separate: bool, column: Fixed) {
+    for group in items.chunk_by_mut(|a, b| !separate || a.cluster == b.cluster) {
+        let width: Fixed = group.iter().map(|item| item.advance).sum();
+        let columns = match text[group[0].cluster..].graphemes(true).next() {
+            Some(grapheme) if separate && width > 0 => unicode::columns(grapheme),
+            _ => (width + column - 1) / column,
+        };
+        let slack = columns * column - width;
+        group.iter_mut().for_each(|item| item.x += slack / 2);
+        group[group.len() - 1].advance += slack;
+    }
+}
+
+/// Each item advances from the start of its own ink to that of the next, so that the first one's starts at the pen.
+fn set_cells(grid: &Grid, metrics: &Metrics, text: &str, bytes: Range<usize>, out: &mut Vec<Item>) {
+    let mut cells = text[bytes.clone()].char_indices().map(|(offset, c)| (offset, c, grid.cell(c))).peekable();
+    while let Some((offset, c, cell)) = cells.next() {
+        let (left, right) = grid.extent(cell);
+        let advance = cells.peek().map_or(right, |&(.., next)| grid.advance(cell, next) + grid.extent(next).0) - left;
+        out.push(Item {
+            face: metrics.face,
+            glyph: cell.unwrap_or(if c == ' ' { NO_CELL - 1 } else { NO_CELL }),
+            cluster: bytes.start + offset,
+            advance: Fixed::from(advance) * metrics.unit + metrics.spacing,
+            x: Fixed::from(-left) * metrics.unit,
+            y: 0,
+        });
+    }
+}

@@ -1,0 +1,87 @@
+//! Errors and notices, at the top of the picture.
+
+use super::Ui;
+use super::brush::{Brush, one_line};
+use super::theme::{BODY, COLUMN, DANGER, FAINT, LABEL, MARGIN, PADDING, PANEL, RADIUS, ROW, STEP, TEXT, WARNING};
+use crate::canvas::Corners;
+use crate::error::{Result, printable, shorten};
+use crate::geometry::Rect;
+use crate::text::{Outline, Style};
+
+const MAX_WIDTH: f64 = 100.0 * COLUMN;
+const MESSAGE_CHARS: usize = 400;
+const MESSAGE_LINES: usize = 4;
+
+#[derive(Default)]
+pub(crate) struct Banner {
+    /// Where the error is. A banner without this is a notice.
+    pub heading: Option<String>,
+    /// Goes at the right of the heading.
+    pub aside: String,
+    pub message: String,
+    /// A line number, and that line.
+    pub source: Option<(u32, String)>,
+}
+
+impl Ui {
+    /// Draws banners from the top down, for as long as they leave half of the picture free.
+    pub(crate) fn draw_banners(&mut self, banners: &[Banner]) -> Result<()> {
+        let mut top = MARGIN;
+        for banner in banners {
+            top = self.draw_banner(banner, top)? + STEP;
+            if top > self.canvas.view().size().height / 2.0 {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns its bottom.
+    fn draw_banner(&mut self, banner: &Banner, top: f64) -> Result<f64> {
+        let screen = self.canvas.view().size();
+        let mut brush = Brush { canvas: &mut self.canvas, outline: Outline::None };
+        let message = printable(&shorten(&banner.message, MESSAGE_CHARS))
+            .lines()
+            .take(MESSAGE_LINES)
+            .collect::<Vec<_>>()
+            .join("\n");
+        let heading = banner.heading.as_deref().map(one_line);
+        let source =
+            banner.source.as_ref().map(|(number, line)| (format!("{number} │ "), one_line(&printable(line.trim()))));
+
+        let widths = [
+            brush.width(&message),
+            heading.as_ref().map_or(0.0, |heading| brush.width(heading) + 3.0 * COLUMN + brush.width(&banner.aside)),
+            source.as_ref().map_or(0.0, |(number, line)| brush.width(number) + brush.width(line)),
+        ];
+        let width = widths
+            .into_iter()
+            .fold(0.0, f64::max)
+            .min(MAX_WIDTH)
+            .min(screen.width - 2.0 * (MARGIN + PADDING))
+            .max(COLUMN);
+        let style = Style { wrap: Some(width as f32 + 0.5), ..BODY };
+        let message_height = brush.canvas.measure(&message, &style)?.height;
+        let height =
+            message_height + ROW * f64::from(u8::from(heading.is_some()) + u8::from(source.is_some())) + 4.0 * STEP;
+
+        let accent = if heading.is_some() { DANGER } else { WARNING };
+        let frame = Rect::new(((screen.width - width) / 2.0 - PADDING).round(), top, width + 2.0 * PADDING, height);
+        let inner = Rect::new(frame.x + 1.0, top + 1.0, frame.width - 2.0, height - 2.0);
+        brush.canvas.rect_with(frame, accent, Corners { radius: RADIUS, stroke: 0.0 })?;
+        brush.canvas.rect_with(inner, PANEL.with_alpha(0xFF), Corners { radius: RADIUS - 1.0, stroke: 0.0 })?;
+        let mut row = Rect::new(frame.x + PADDING, top + 2.0 * STEP, width, ROW);
+        if let Some(heading) = &heading {
+            let used = brush.left(row, heading, accent)? + 2.0 * COLUMN;
+            brush.right(Rect { x: row.x + used, width: width - used, ..row }, &banner.aside, FAINT)?;
+            row.y += ROW;
+        }
+        brush.canvas.text(row.x, row.y, &message, TEXT, &style)?;
+        row.y += message_height;
+        if let Some((number, line)) = &source {
+            let used = brush.left(row, number, FAINT)?;
+            brush.left(Rect { x: row.x + used, width: width - used, ..row }, line, LABEL)?;
+        }
+        Ok(top + height)
+    }
+}
