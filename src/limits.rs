@@ -8,8 +8,10 @@ const MIB: usize = 1 << 20;
 pub const CALL_TIME: Duration = Duration::from_millis(100);
 /// Processor time for loading a script, unless the time for a call is set higher.
 pub const LOAD_TIME: Duration = Duration::from_secs(1);
-/// Time past its budget that a call may spend waiting rather than computing.
+/// Time that a call may spend waiting rather than computing, unless its budget is longer.
 pub const WAIT_TIME: Duration = Duration::from_secs(1);
+/// Time after which a call that was stopped, and has not returned, counts as stuck.
+pub const STUCK_TIME: Duration = Duration::from_millis(500);
 /// Time in one call that finding fonts and filling the atlas may take without counting against the script.
 pub const EXCUSED_TIME: Duration = Duration::from_secs(5);
 /// Memory of one script in bytes, by default.
@@ -35,6 +37,8 @@ pub const FONT_SIZE: f64 = 1024.0;
 pub const FONTS: usize = 4096;
 /// Side of an image or sheet in pixels.
 pub const IMAGE_SIDE: u32 = 4096;
+/// Bytes of decoded images that one script keeps.
+pub const IMAGE_CACHE_BYTES: usize = 512 * MIB;
 /// Side of the picture in device pixels.
 pub const PICTURE_SIDE: u32 = 16_384;
 /// Side of the atlas in pixels.

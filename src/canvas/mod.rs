@@ -168,14 +168,8 @@ impl Canvas {
     }
 
     #[cold]
-    fn full(&self) -> Error {
+    pub(crate) fn full(&self) -> Error {
         error!("more than the limit of {} records in one frame; draw less", self.record_limit)
-    }
-
-    /// Whether no more can be drawn in this frame.
-    #[cfg(feature = "lua")]
-    pub(crate) fn is_full_error(&self, error: &Error) -> bool {
-        *error == self.full()
     }
 
     #[inline]

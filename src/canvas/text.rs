@@ -32,6 +32,12 @@ impl Canvas {
         Ok(self.logical(self.size_px(&laid)))
     }
 
+    /// Whether the style's font, or one that is installed, has every character of `text`.
+    pub fn has_glyphs(&mut self, text: &str, style: &Style) -> Result<bool> {
+        self.typesetter.select(style)?;
+        Ok(self.typesetter.new_block(text.as_bytes(), style)?.layout.glyphs.iter().all(|placed| placed.glyph != 0))
+    }
+
     fn draw_text(&mut self, x: f64, y: f64, text: &[u8], color: Color, style: &Style) -> Result<Size> {
         self.typesetter.select(style)?;
         let (x, y) = (snap(x * self.scale), snap(y * self.scale));

@@ -14,7 +14,9 @@ use std::marker::PhantomData;
 
 #[cfg(feature = "cli")]
 pub use self::headless::Headless;
-pub(crate) use self::pipeline::Pipeline;
+#[cfg(feature = "window")]
+pub(crate) use self::load::NO_GL_CURE;
+use self::pipeline::Pipeline;
 use self::state::Saved;
 #[cfg(feature = "window")]
 pub(crate) use self::target::{Target, read_pixels};

@@ -2,6 +2,7 @@
 
 mod history;
 mod lines;
+mod notices;
 mod table;
 mod value;
 
@@ -10,9 +11,9 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::time::Instant;
 
 pub use self::history::{Sample, Stats};
+pub(crate) use self::notices::{Due, Loss};
 pub(crate) use self::table::Table;
 pub use self::value::Value;
-use crate::limits;
 use crate::sync::lock;
 
 /// The latest value of a key.
@@ -26,50 +27,6 @@ pub struct Reading {
     pub time: f64,
     /// Whether the key has ever had another value.
     pub has_changed: bool,
-}
-
-/// Why something was not taken.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Loss {
-    LongLine,
-    DeepJson,
-    Backlog,
-    Keys,
-    LongKey,
-    TextValues,
-    #[cfg(feature = "lua")]
-    Skipped,
-}
-
-impl Loss {
-    fn describe(self) -> String {
-        match self {
-            Self::LongLine => format!("lines dropped for being over the limit of {} MiB", limits::LINE_BYTES >> 20),
-            Self::DeepJson => format!("JSON lines dropped for nesting deeper than the limit of {}", limits::DEPTH),
-            Self::Backlog => {
-                format!("lines dropped because the overlay was over {} MiB behind", limits::BACKLOG_BYTES >> 20)
-            }
-            Self::Keys => format!("new keys refused at the limit of {}", limits::KEYS),
-            Self::LongKey => format!("keys refused for being over the limit of {} bytes", limits::KEY_BYTES),
-            Self::TextValues => format!("text values refused at the limit of {} MiB in all", limits::VALUE_BYTES >> 20),
-            #[cfg(feature = "lua")]
-            Self::Skipped => "lines that hud.on_line skipped to keep up (they still reached the store)".into(),
-        }
-    }
-}
-
-/// Something that the user must be told once.
-#[derive(Clone)]
-pub(crate) struct Notice {
-    loss: Option<Loss>,
-    text: Arc<str>,
-    pub count: u64,
-}
-
-impl Notice {
-    pub fn message(&self) -> String {
-        if self.loss.is_some() { format!("{}: {}", self.text, self.count) } else { self.text.to_string() }
-    }
 }
 
 #[derive(Clone)]
@@ -164,7 +121,7 @@ impl Store {
 
     /// Tells the user something once, on screen and through the HUD's reporter.
     pub fn notify(&self, text: &str) {
-        self.root().table().notify(text);
+        self.root().table().notices.tell(text);
     }
 
     fn root(&self) -> &Self {
@@ -247,8 +204,9 @@ impl Store {
         self.table().lines_dropped
     }
 
-    pub(crate) fn notices(&self) -> Vec<Notice> {
-        self.table().notices.clone()
+    pub(crate) fn due_notices(&self, is_last: bool) -> Due {
+        let now = self.now();
+        self.table().notices.due(now, is_last)
     }
 }
 
@@ -259,9 +217,9 @@ impl Store {
         Self::with(self.0.clock.clone(), Some(self.clone()))
     }
 
-    /// Moves a draft's writes to the real store, and returns that.
-    pub(crate) fn commit(&self) -> Self {
-        let Some(parent) = &self.0.parent else { return self.clone() };
+    /// Moves a draft's writes to the real store.
+    pub(crate) fn commit(&self) {
+        let Some(parent) = &self.0.parent else { return };
         let draft = std::mem::take(&mut *self.table());
         let mut table = parent.table();
         for (key, entry) in draft.entries {
@@ -272,13 +230,7 @@ impl Store {
             table.set(&key, entry.reading.value, "", entry.reading.time);
         }
         draft.log.from(0).for_each(|line| table.log(&line));
-        draft
-            .notices
-            .iter()
-            .filter_map(|notice| notice.loss.zip(Some(notice.count)))
-            .for_each(|(loss, count)| table.lose(loss, count));
-        drop(table);
-        parent.clone()
+        draft.notices.losses().for_each(|(loss, count)| table.lose(loss, count));
     }
 
     /// Some of the received lines from number `next` on, which it advances. Lines that are gone are counted.

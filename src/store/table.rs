@@ -8,10 +8,10 @@ use rustc_hash::FxHashMap;
 use wildmatch::WildMatch;
 
 use super::lines::Lines;
-use super::{Loss, Notice, Reading, Sample, Value};
+use super::notices::Notices;
+use super::{Loss, Reading, Sample, Value};
 use crate::limits;
 
-const MAX_NOTICES: usize = 32;
 const MAX_GLOBS: usize = 64;
 
 pub(super) struct Entry {
@@ -32,7 +32,7 @@ pub(crate) struct Table {
     /// Every line that came, understood or not.
     pub(super) received: Lines,
     pub(super) lines_dropped: u64,
-    pub(super) notices: Vec<Notice>,
+    pub(super) notices: Notices,
 }
 
 impl Table {
@@ -134,15 +134,6 @@ impl Table {
         if matches!(loss, Loss::LongLine | Loss::DeepJson | Loss::Backlog) {
             self.lines_dropped += count;
         }
-        match self.notices.iter_mut().find(|notice| notice.loss == Some(loss)) {
-            Some(notice) => notice.count += count,
-            None => self.notices.push(Notice { loss: Some(loss), text: loss.describe().into(), count }),
-        }
-    }
-
-    pub(super) fn notify(&mut self, text: &str) {
-        if self.notices.len() < MAX_NOTICES && !self.notices.iter().any(|notice| &*notice.text == text) {
-            self.notices.push(Notice { loss: None, text: text.into(), count: 1 });
-        }
+        self.notices.lose(loss, count);
     }
 }

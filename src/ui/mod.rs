@@ -17,8 +17,10 @@ pub(crate) use self::banner::Banner;
 pub use self::chart::Graph;
 pub use self::panel::{Anchor, Panel};
 use self::panel::{Open, Widget, Widths};
+#[cfg(feature = "lua")]
+pub(crate) use self::widgets::MAX_COLUMNS;
 use crate::canvas::Canvas;
-use crate::error::{Result, fail};
+use crate::error::{Error, Result, error};
 use crate::limits;
 use crate::store::Store;
 
@@ -59,7 +61,7 @@ pub struct Ui {
     /// How far the panels at each anchor reach, and how many there are.
     stacks: Stacks,
     widths: FxHashMap<u64, Widths>,
-    /// The most decimals that each name has needed, and the widest that each table's columns have been.
+    /// The most decimals that each name has needed, and the most that each table's column or bar has reached.
     decimals: FxHashMap<u64, usize>,
     columns: FxHashMap<u64, f64>,
     toasts: Vec<Toast>,
@@ -74,6 +76,10 @@ fn remembered<T: Default>(table: &mut FxHashMap<u64, T>, id: impl Hash) -> &mut 
         table.clear();
     }
     table.entry(FxBuildHasher.hash_one(id)).or_default()
+}
+
+fn too_many_widgets() -> Error {
+    error!("more than the limit of {} widgets in one frame; draw less", limits::WIDGETS)
 }
 
 impl Ui {
@@ -120,10 +126,7 @@ impl Ui {
 
     fn count_widget(&mut self) -> Result<()> {
         self.widget_count += 1;
-        if self.widget_count > limits::WIDGETS {
-            fail!("more than the limit of {} widgets in one frame; draw less", limits::WIDGETS);
-        }
-        Ok(())
+        if self.widget_count > limits::WIDGETS { Err(too_many_widgets()) } else { Ok(()) }
     }
 
     pub(crate) fn open_panel(&mut self, mut options: Panel) -> Result<()> {
@@ -189,6 +192,11 @@ pub(crate) struct Mark(crate::frame::Mark, Stacks, usize);
 impl Ui {
     pub(crate) fn mark(&self) -> Mark {
         Mark(self.canvas.frame.mark(), self.stacks, self.widget_count)
+    }
+
+    /// Whether this error says that no more can be drawn in this frame.
+    pub(crate) fn is_full_error(&self, error: &Error) -> bool {
+        *error == self.canvas.full() || *error == too_many_widgets()
     }
 
     /// Takes back everything that was drawn since the mark.

@@ -17,7 +17,7 @@ const GRAPH_SECONDS: f64 = 10.0;
 const GRAPH_SAMPLES: usize = 60;
 /// Samples that all came within this many seconds are spread evenly.
 const BURST_SECONDS: f64 = 0.01;
-const MAX_COLUMNS: usize = 64;
+pub(crate) const MAX_COLUMNS: usize = 64;
 
 impl Ui {
     /// The most rows that the picture could show. Lists need not fetch more.
@@ -70,6 +70,11 @@ impl Ui {
     pub fn value(&mut self, name: &str, value: impl Into<Value>) -> Result<()> {
         let pair = self.pair(name, &value.into());
         self.list(Rows::Pairs(vec![pair]), 0)
+    }
+
+    /// A name whose value has not come yet.
+    pub(crate) fn waiting(&mut self, name: &str) -> Result<()> {
+        self.list(Rows::Pairs(vec![Pair::waiting(one_line(name))]), 0)
     }
 
     /// The keys that match a glob, sorted and aligned, with stale values dimmed.
@@ -156,7 +161,14 @@ impl Ui {
     }
 
     /// A value out of `max`, as a bar. `None` shows as waiting.
-    pub fn bar(&mut self, name: &str, value: Option<f64>, max: f64) -> Result<()> {
+    ///
+    /// With no `max`, it is the first power of ten, from 1, that the value has never passed.
+    pub fn bar(&mut self, name: &str, value: Option<f64>, max: Option<f64>) -> Result<()> {
+        let max = max.unwrap_or_else(|| {
+            let power = remembered(&mut self.columns, name);
+            *power = power.max(value.filter(|value| value.is_finite()).unwrap_or(0.0).log10().ceil());
+            10f64.powf(*power)
+        });
         let heading = value.map_or_else(|| Pair::waiting(one_line(name)), |value| self.pair(name, &value.into()));
         self.add(Widget::Bar(Bar { heading, fraction: value.unwrap_or(0.0) / max, color: SERIES[0] }))
     }
@@ -210,11 +222,7 @@ impl Ui {
     pub fn log(&mut self, count: usize) -> Result<()> {
         let lines: Vec<String> =
             self.store.lines(count.min(self.visible_rows())).iter().map(|line| one_line(line)).collect();
-        if lines.is_empty() && count > 0 {
-            self.list(Rows::Pairs(vec![Pair::waiting("log".into())]), 0)
-        } else {
-            self.list(Rows::Log(lines), 0)
-        }
+        if lines.is_empty() && count > 0 { self.waiting("log") } else { self.list(Rows::Log(lines), 0) }
     }
 
     /// A thin rule.

@@ -1,0 +1,307 @@
+//! A HUD on a thread of its own, which is replaced if a script gets stuck in a native call.
+
+use std::rc::Rc;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use super::scripts::Cast;
+use super::{Hud, ScriptStatus};
+use crate::error::Result;
+use crate::frame::Frame;
+use crate::geometry::View;
+use crate::keys::Hotkey;
+use crate::limits;
+use crate::options::Options;
+use crate::script::{Origin, Rescue};
+use crate::store::Value;
+use crate::sync::{lock, spawn};
+use crate::ui::{Anchor, Panel, Ui};
+
+/// How long the end waits for a frame that is under way.
+const CLOSE_TIME: Duration = Duration::from_millis(300);
+const STATS_TIME: Duration = Duration::from_millis(500);
+
+pub(crate) type Function = Arc<dyn Fn(&[Value]) -> Result<Vec<Value>> + Send + Sync>;
+
+/// What the window's thread decides.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Orders {
+    pub view: View,
+    pub is_shown: bool,
+    pub is_paused: bool,
+}
+
+#[derive(Default)]
+struct State {
+    orders: Orders,
+    /// Those that the frame under way was started with.
+    frame_orders: Orders,
+    presses: Vec<Hotkey>,
+    functions: Vec<(String, Function)>,
+    /// Whether the next frame is wanted before it is due.
+    is_urgent: bool,
+    is_closed: bool,
+    /// The scripts' clock, and when it last moved.
+    clock: (f64, Option<Instant>),
+    /// A frame that differs from the last, until the window takes it.
+    frame: Option<Frame>,
+    hotkeys: Vec<Hotkey>,
+    frames_run: u64,
+    draw_time: Duration,
+    /// The thread that runs the HUD, until it ends, and those that were left behind.
+    thread: Option<JoinHandle<()>>,
+    stuck: Vec<JoinHandle<()>>,
+}
+
+struct Shared {
+    state: Mutex<State>,
+    changed: Condvar,
+    cast: Cast,
+    options: Options,
+    period: Duration,
+    shows_stats: bool,
+    /// Tells the window's thread that there is something to take.
+    wake: Box<dyn Fn() + Send + Sync>,
+}
+
+pub(crate) struct Worker(Arc<Shared>);
+
+impl Worker {
+    /// Nothing runs until [`start`](Self::start).
+    pub fn new(options: Options, period: Duration, shows_stats: bool, wake: impl Fn() + Send + Sync + 'static) -> Self {
+        Self(Arc::new_cyclic(|shared: &Weak<Shared>| {
+            let shared = shared.clone();
+            let cast =
+                Cast::new(&options, move || shared.upgrade().into_iter().for_each(|shared| shared.hurry(|_| {})));
+            Shared {
+                state: Mutex::default(),
+                changed: Condvar::new(),
+                cast,
+                options,
+                period,
+                shows_stats,
+                wake: Box::new(wake),
+            }
+        }))
+    }
+
+    pub fn add(&self, origin: Origin) {
+        self.0.cast.add(origin);
+    }
+
+    pub fn add_function(&self, name: &str, function: Function) {
+        lock(&self.0.state).functions.push((name.to_owned(), function));
+        self.reload();
+    }
+
+    pub fn reload(&self) {
+        self.0.cast.reload();
+        self.0.hurry(|_| {});
+    }
+
+    pub fn press(&self, key: Hotkey) {
+        self.0.hurry(|state| state.presses.extend(Some(key).filter(|_| !state.orders.is_paused)));
+    }
+
+    pub fn order(&self, orders: Orders) {
+        if lock(&self.0.state).orders != orders {
+            self.0.hurry(|state| state.orders = orders);
+        }
+    }
+
+    /// Starts the thread, unless it runs or has been ended.
+    pub fn start(&self) -> Result<()> {
+        self.0.start(&mut lock(&self.0.state))
+    }
+
+    /// The newest frame, if it is new, and the keys that scripts wait for.
+    pub fn take(&self, draw_time: Duration) -> (Option<Frame>, Vec<Hotkey>) {
+        let mut state = lock(&self.0.state);
+        state.draw_time = draw_time;
+        let is_paused = state.orders.is_paused;
+        (state.frame.take_if(|_| !is_paused), state.hotkeys.clone())
+    }
+
+    pub fn frames_run(&self) -> u64 {
+        lock(&self.0.state).frames_run
+    }
+
+    pub fn status(&self) -> Vec<ScriptStatus> {
+        let time = lock(&self.0.state).clock.0;
+        self.0.cast.status(time)
+    }
+
+    /// Ends the thread, unless it is stuck.
+    fn stop(&self) {
+        let mut state = lock(&self.0.state);
+        state.is_closed = true;
+        self.0.changed.notify_all();
+        drop(self.0.changed.wait_timeout_while(state, CLOSE_TIME, |state| state.thread.is_some()));
+    }
+
+    /// Ends the thread, and returns a HUD that runs the same scripts on the calling one.
+    pub fn inline(&self) -> Hud {
+        self.stop();
+        Hud::resume(self.0.cast.clone(), self.0.options.clone(), None)
+    }
+
+    /// Starts a frame of that HUD.
+    pub fn begin(&self, hud: &mut Hud) {
+        self.0.begin(hud, lock(&self.0.state));
+    }
+
+    pub fn end(&self, hud: &mut Hud, drawn: Result<()>) {
+        self.0.end(hud, drawn);
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        self.stop();
+        self.0.cast.close();
+    }
+}
+
+impl Shared {
+    fn hurry(&self, change: impl FnOnce(&mut State)) {
+        let mut state = lock(&self.state);
+        change(&mut state);
+        state.is_urgent = true;
+        self.changed.notify_all();
+    }
+
+    fn start(self: &Arc<Self>, state: &mut State) -> Result<()> {
+        if state.thread.is_none() && !state.is_closed {
+            let shared = self.clone();
+            state.thread = Some(spawn("scripts", move || shared.run())?);
+        }
+        Ok(())
+    }
+
+    /// Leaves the thread behind, and starts another.
+    fn rescue(self: &Arc<Self>, seat: usize) {
+        self.cast.blame(seat, true);
+        let mut state = lock(&self.state);
+        let stuck = state.thread.take();
+        state.stuck.extend(stuck);
+        if let Err(cause) = self.start(&mut state) {
+            self.options.say(&format!("luahud: {cause}"));
+        }
+    }
+
+    fn run(self: Arc<Self>) {
+        let shared = self.clone();
+        let rescue = Rescue { abandons: true, call: Arc::new(move |seat| shared.rescue(seat)) };
+        let mut hud = Hud::resume(self.cast.clone(), self.options.clone(), Some(rescue));
+        let (mut due, mut stats) = (Instant::now(), Stats::default());
+        loop {
+            let mut state = lock(&self.state);
+            let wait = due.saturating_duration_since(Instant::now());
+            state = self
+                .changed
+                .wait_timeout_while(state, wait, |state| !state.is_urgent && !state.is_closed)
+                .unwrap_or_else(PoisonError::into_inner)
+                .0;
+            if state.is_closed {
+                break;
+            }
+            // Frames keep to a grid, and those that were missed are not made up for.
+            let now = Instant::now();
+            due = if now < due {
+                due
+            } else if now < due + self.period {
+                due + self.period
+            } else {
+                now + self.period
+            };
+            state.is_urgent = false;
+            let draw_time = state.draw_time;
+            self.begin(&mut hud, state);
+            let drawn = if self.shows_stats { stats.draw(&mut hud.ui()) } else { Ok(()) };
+            self.end(&mut hud, drawn);
+            if self.shows_stats {
+                stats.note(now, draw_time, &hud.last);
+            }
+            if hud.scripts.is_abandoned() {
+                return;
+            }
+        }
+        drop(hud);
+        lock(&self.state).thread = None;
+        self.changed.notify_all();
+    }
+
+    /// Moves the clock, and starts a frame.
+    fn begin(&self, hud: &mut Hud, mut state: MutexGuard<'_, State>) {
+        let (orders, now) = (state.orders, Some(Instant::now()).filter(|_| !state.orders.is_paused));
+        let time = state.clock.0 + now.zip(state.clock.1).map_or(0.0, |(now, last)| (now - last).as_secs_f64());
+        (state.clock, state.frame_orders) = ((time, now), orders);
+        hud.scripts.keys.append(&mut state.presses);
+        for (name, function) in state.functions.iter().skip(hud.scripts.function_count()).cloned() {
+            hud.scripts.add_function(&name, Rc::new(move |arguments| function(arguments)));
+        }
+        state.stuck.retain(|thread| !thread.is_finished());
+        hud.scripts.may_reload = state.stuck.len() < limits::STUCK_THREADS;
+        drop(state);
+        if !hud.scripts.may_reload {
+            let limit = limits::STUCK_THREADS;
+            self.options.store.notify(&format!(
+                "scripts are stuck in {limit} native calls, which is the limit, so saves are ignored; restart luahud"
+            ));
+        }
+        hud.begin(orders.view, time);
+    }
+
+    /// Runs the scripts, with or without drawing, and leaves the result to be taken.
+    fn end(&self, hud: &mut Hud, drawn: Result<()>) {
+        let (orders, serial) = (lock(&self.state).frame_orders, hud.last.serial);
+        match orders {
+            Orders { is_paused: true, .. } => return drop(hud.ui().flush()),
+            Orders { is_shown: true, .. } => _ = hud.end(drawn),
+            _ => hud.end_hidden(),
+        }
+        if hud.scripts.is_abandoned() {
+            return;
+        }
+        let (frame, hotkeys) = ((hud.last.serial != serial).then(|| hud.last.clone()), hud.hotkeys());
+        let mut state = lock(&self.state);
+        state.frames_run += u64::from(orders.is_shown);
+        let has_news = frame.is_some() || hotkeys != state.hotkeys;
+        (state.frame, state.hotkeys) = (frame.or(state.frame.take()), hotkeys);
+        drop(state);
+        if has_news {
+            (self.wake)();
+        }
+    }
+}
+
+/// The HUD's own cost, as means that change slowly enough to read.
+#[derive(Default)]
+struct Stats {
+    shown: (f64, f64, usize, usize),
+    since: Option<Instant>,
+    script_time: Duration,
+    frames: u32,
+}
+
+impl Stats {
+    fn note(&mut self, start: Instant, draw_time: Duration, frame: &Frame) {
+        (self.script_time, self.frames) = (self.script_time + start.elapsed(), self.frames + 1);
+        if self.since.is_none_or(|since| start - since >= STATS_TIME) {
+            let ms = |time: Duration| time.as_micros() as f64 / 1000.0;
+            let shown = (ms(self.script_time / self.frames), ms(draw_time), frame.glyphs(), frame.palette());
+            *self = Self { shown, since: Some(start), ..Self::default() };
+        }
+    }
+
+    fn draw(&self, ui: &mut Ui) -> Result<()> {
+        let (script_ms, draw_ms, glyphs, palette) = self.shown;
+        ui.panel(Panel { anchor: Anchor::BottomRight, title: Some("luahud".into()), ..Panel::default() }, |ui| {
+            ui.value("script ms", script_ms)?;
+            ui.value("draw ms", draw_ms)?;
+            ui.value("glyphs", glyphs)?;
+            ui.value("palette", palette)
+        })
+    }
+}

@@ -1,0 +1,72 @@
+//! How a HUD is set up.
+
+use std::io::Write;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::canvas::Capacity;
+use crate::error::printable;
+use crate::limits;
+use crate::store::Store;
+
+/// A function that takes text. It may be called from any thread.
+pub type Callback = Arc<dyn Fn(&[u8]) + Send + Sync>;
+
+/// How a [`Hud`](crate::Hud) is set up. The default is safe and suits most hosts.
+#[derive(Clone)]
+pub struct Options {
+    /// The values and the log that it shows.
+    pub store: Store,
+    /// What the GL driver can hold: [`Renderer::capacity`](crate::Renderer::capacity).
+    pub capacity: Capacity,
+    /// Whether scripts get the whole standard library, and may start programs.
+    pub trust: bool,
+    /// Processor time for one `draw` or handler.
+    pub time_limit: Duration,
+    /// Bytes of memory for each script.
+    pub memory_limit: usize,
+    /// Whether scripts are reloaded when their files change.
+    pub watch: bool,
+    /// Takes each error and warning, once, as UTF-8 with no line break at its end. Default: standard error.
+    pub on_message: Option<Callback>,
+    /// Takes what scripts print. Default: standard output.
+    pub on_print: Option<Callback>,
+    /// Called, with the message, when a script is stuck in a native call and the HUD's thread cannot go on.
+    ///
+    /// An overlay does not need this: it starts another thread.
+    pub on_stuck: Option<Callback>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            store: Store::new(),
+            capacity: Capacity::default(),
+            trust: false,
+            time_limit: limits::CALL_TIME,
+            memory_limit: limits::SCRIPT_MEMORY,
+            watch: true,
+            on_message: None,
+            on_print: None,
+            on_stuck: None,
+        }
+    }
+}
+
+impl Options {
+    pub(crate) fn say(&self, message: &str) {
+        let message = printable(message);
+        match &self.on_message {
+            Some(take) => take(message.as_bytes()),
+            None => _ = std::io::stderr().write_all(format!("{message}\n").as_bytes()),
+        }
+    }
+
+    #[cfg(feature = "lua")]
+    pub(crate) fn write(&self, text: &[u8]) {
+        match &self.on_print {
+            Some(take) => take(text),
+            None => _ = std::io::stdout().write_all(text).and_then(|()| std::io::stdout().flush()),
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! Panels and widgets.
+
+use super::tables;
+use crate::color::Color;
+use crate::error::Result;
+use crate::script::raw::{Call, Item, Kind, Return, Slot};
+use crate::store::Value;
+use crate::ui::{Graph, Panel, Ui, theme};
+
+super::list! {
+    "ui.panel"(options, fn) => panel,
+    "native.end_panel"() => |call| add(call, Ui::close_panel),
+    "ui.label"(value, color) => label,
+    "ui.value"(name, value) => value,
+    "ui.watch"(glob) => watch,
+    "ui.graph"(keys, options) => graph,
+    "ui.histogram"(key, options) => histogram,
+    "ui.bar"(name, value, max) => bar,
+    "ui.table"(rows, columns) => table,
+    "ui.inspect"(value) => inspect,
+    "ui.log"(n) => log,
+    "ui.separator"() => |call| add(call, Ui::separator),
+    "ui.toast"(key, text, seconds) => toast,
+}
+
+fn add(call: &Call<'_>, widget: impl FnOnce(&mut Ui) -> Result<()>) -> Result<Return> {
+    call.host().draw(call, widget).and(Return::NOTHING)
+}
+
+/// Opens a panel. The prelude calls the function, and closes it.
+fn panel(call: &Call<'_>) -> Result<Return> {
+    let mut options = Panel::default();
+    if call.slot(1).kind() != Kind::Function {
+        options = call.arg::<Option<Panel>>(1)?.unwrap_or_default();
+        call.need_function(2)?;
+    }
+    add(call, |ui| ui.open_panel(options))
+}
+
+fn label(call: &Call<'_>) -> Result<Return> {
+    let (text, color): (String, Option<Color>) = (call.arg(1)?, call.arg(2)?);
+    add(call, |ui| ui.label(&text, color.unwrap_or(theme::TEXT)))
+}
+
+fn value(call: &Call<'_>) -> Result<Return> {
+    let (name, value): (String, Option<Value>) = (call.arg(1)?, call.arg(2)?);
+    add(call, |ui| match value {
+        Some(value) => ui.value(&name, value),
+        None => ui.waiting(&name),
+    })
+}
+
+/// One key, or a list of them.
+fn keys(call: &Call<'_>) -> Result<Vec<String>> {
+    let key = |slot: Slot<'_>| slot.to::<&str>().map(str::to_owned);
+    let keys = if call.slot(1).kind() == Kind::Table {
+        call.slot(1).list(key)
+    } else {
+        key(call.slot(1)).map(|key| vec![key])
+    };
+    keys.map_err(|cause| call.bad_argument(1, &cause))
+}
+
+fn watch(call: &Call<'_>) -> Result<Return> {
+    if call.slot(1).kind() == Kind::Table {
+        let keys = keys(call)?;
+        return add(call, |ui| ui.watch_keys(&keys));
+    }
+    let glob = call.arg::<Option<&str>>(1)?.unwrap_or("*");
+    add(call, |ui| ui.watch(glob))
+}
+
+fn graph(call: &Call<'_>) -> Result<Return> {
+    let (data, options) = (call.slot(1), call.arg::<Option<Graph>>(2)?.unwrap_or_default());
+    if data.kind() == Kind::Table && data.get(Item::Integer(1), |first| Ok(first.kind() != Kind::String))? {
+        let numbers = data.list(|number| number.to::<f64>()).map_err(|cause| call.bad_argument(1, &cause))?;
+        return add(call, |ui| ui.graph_numbers(&numbers, options));
+    }
+    let keys = keys(call)?;
+    add(call, |ui| ui.graph(&keys, options))
+}
+
+fn histogram(call: &Call<'_>) -> Result<Return> {
+    let (key, options) = (call.arg(1)?, call.arg::<Option<Graph>>(2)?.unwrap_or_default());
+    add(call, |ui| ui.histogram(key, options))
+}
+
+fn bar(call: &Call<'_>) -> Result<Return> {
+    let (name, value, max): (String, _, _) = (call.arg(1)?, call.arg(2)?, call.arg(3)?);
+    add(call, |ui| ui.bar(&name, value, max))
+}
+
+fn table(call: &Call<'_>) -> Result<Return> {
+    let columns = match call.slot(2) {
+        columns if columns.kind() == Kind::Nil => None,
+        columns => Some(
+            columns.list(|name| name.to::<&str>().map(str::to_owned)).map_err(|cause| call.bad_argument(2, &cause))?,
+        ),
+    };
+    let most = call.host().ui()?.visible_rows();
+    let grid = tables::grid(call.slot(1), columns, most).map_err(|cause| call.bad_argument(1, &cause))?;
+    let mut rows = grid.rows.into_iter();
+    add(call, |ui| ui.table(&grid.header, (0..grid.total).map(|_| rows.next().unwrap_or_default())))
+}
+
+fn inspect(call: &Call<'_>) -> Result<Return> {
+    let most = call.host().ui()?.visible_rows();
+    let tree = tables::tree(call.slot(1), most)?;
+    add(call, |ui| ui.tree(&tree.rows, tree.beyond))
+}
+
+fn log(call: &Call<'_>) -> Result<Return> {
+    let count = call.arg::<Option<u32>>(1)?.unwrap_or(8);
+    add(call, |ui| ui.log(count as usize))
+}
+
+fn toast(call: &Call<'_>) -> Result<Return> {
+    let (key, text, seconds): (String, Option<String>, Option<f64>) = (call.arg(1)?, call.arg(2)?, call.arg(3)?);
+    call.host().ui()?.toast(&key, text.as_ref().unwrap_or(&key), seconds.unwrap_or(3.0));
+    Return::NOTHING
+}

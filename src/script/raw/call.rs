@@ -1,0 +1,390 @@
+//! One call from Lua to a binding: its arguments and its results.
+
+use std::ffi::{CStr, c_int};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use mlua::ffi::{self, lua_State};
+
+use super::slot::Slot;
+use super::{Context, context, place, within};
+use crate::error::{Error, Result, error, excerpt};
+use crate::script::fault::Place;
+use crate::script::host::Host;
+
+/// A function that scripts can call.
+pub struct Binding {
+    /// Such as `text` or `hud.get`.
+    pub name: &'static str,
+    /// For messages. The last name also stands for any further arguments.
+    pub parameters: &'static [&'static str],
+    pub run: fn(&Call<'_>) -> Result<Return>,
+}
+
+/// How a binding ends.
+pub enum Return {
+    /// With this many values, which it has pushed.
+    Values(c_int),
+    /// With the scratch text as a string.
+    Scratch,
+    /// By leaving the call to the standard function that it replaced.
+    Original,
+}
+
+impl Return {
+    pub const NOTHING: Result<Self> = Ok(Self::Values(0));
+}
+
+/// A value to give to Lua.
+#[derive(Clone, Copy)]
+pub enum Item<'a> {
+    Nil,
+    Bool(bool),
+    Integer(i64),
+    Number(f64),
+    Bytes(&'a [u8]),
+    /// One of the tables that [`Call::push_tables`] is making, from 0.
+    Table(u32),
+}
+
+impl Item<'_> {
+    /// A number, as an integer if it is whole.
+    #[inline]
+    pub fn of(number: f64) -> Self {
+        let whole = number as i64;
+        if whole as f64 == number && whole.unsigned_abs() < 1 << 53 {
+            Self::Integer(whole)
+        } else {
+            Self::Number(number)
+        }
+    }
+}
+
+/// A Lua value that is kept for as long as its state lives.
+#[derive(Clone, Copy)]
+pub struct Ref(pub(super) c_int);
+
+pub struct Call<'a> {
+    pub(super) state: *mut lua_State,
+    context: &'a Context,
+    count: c_int,
+    binding: &'static Binding,
+}
+
+/// An index that Lua accepts, and that never holds a value.
+const NO_VALUE: c_int = ffi::lua_upvalueindex(255);
+/// Userdata starts with this, so that ours can be told from a file or a native module's.
+pub(super) const TAG: u64 = u64::from_le_bytes(*b"luahud\xFF\0");
+
+unsafe extern "C-unwind" fn dispatch(state: *mut lua_State) -> c_int {
+    // SAFETY: the first upvalue is a static binding. Only this frame is left, with no destructor, when Lua is given
+    // the chance to raise an error. The scratch text is copied before a finalizer could change it.
+    unsafe {
+        let binding: &'static Binding = &*ffi::lua_touserdata(state, ffi::lua_upvalueindex(1)).cast();
+        let call = Call { state, context: context(state), count: ffi::lua_gettop(state), binding };
+        let outcome = match catch_unwind(AssertUnwindSafe(|| (binding.run)(&call))) {
+            Ok(Ok(outcome)) => Some(outcome),
+            Ok(Err(cause)) => call.prepare_error(cause),
+            Err(_) => {
+                call.prepare_error(error!("{} failed inside luahud; this is a bug, please report it", binding.name))
+            }
+        };
+        match outcome {
+            Some(Return::Values(count)) => count,
+            Some(Return::Original) => {
+                ffi::lua_settop(state, call.count);
+                ffi::lua_tocfunction(state, ffi::lua_upvalueindex(2)).map_or(0, |original| original(state))
+            }
+            text => {
+                let scratch = &*call.context.scratch.as_ptr();
+                ffi::lua_pushlstring(state, scratch.as_ptr().cast(), scratch.len());
+                if text.is_none() {
+                    ffi::lua_error(state);
+                }
+                1
+            }
+        }
+    }
+}
+
+/// # Safety
+///
+/// The stack must have room. A string can raise an error, and a table needs the list of tables at index 1.
+#[inline]
+unsafe fn push_raw(state: *mut lua_State, item: Item<'_>) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        match item {
+            Item::Nil => ffi::lua_pushnil(state),
+            Item::Bool(boolean) => ffi::lua_pushboolean(state, boolean.into()),
+            Item::Integer(integer) => ffi::lua_pushinteger(state, integer),
+            Item::Number(number) => ffi::lua_pushnumber(state, number),
+            Item::Bytes(bytes) => _ = ffi::lua_pushlstring(state, bytes.as_ptr().cast(), bytes.len()),
+            Item::Table(index) => _ = ffi::lua_rawgeti(state, 1, i64::from(index) + 1),
+        }
+    }
+}
+
+impl<'a> Call<'a> {
+    /// # Safety
+    ///
+    /// `state` must be an idle thread of a live state.
+    pub(super) unsafe fn outside(state: *mut lua_State) -> Self {
+        static NONE: Binding = Binding { name: "luahud", parameters: &[], run: |_| Return::NOTHING };
+        // SAFETY: the caller's promise.
+        Self { state, context: unsafe { context(state) }, count: 0, binding: &NONE }
+    }
+
+    #[inline]
+    pub fn host(&self) -> &'a Host {
+        &self.context.host
+    }
+
+    pub fn binding(&self) -> &'static Binding {
+        self.binding
+    }
+
+    /// The number of arguments.
+    #[inline]
+    pub fn count(&self) -> usize {
+        self.count as usize
+    }
+
+    /// An argument, from 1. One that was not given is nil.
+    #[inline]
+    pub fn slot(&self, position: usize) -> Slot<'_> {
+        Slot { call: self, index: if position <= self.count() { position as c_int } else { NO_VALUE } }
+    }
+
+    /// What was pushed last.
+    #[inline]
+    pub(super) fn top(&self) -> Slot<'_> {
+        // SAFETY: the state is alive.
+        Slot { call: self, index: unsafe { ffi::lua_gettop(self.state) } }
+    }
+
+    /// The line of the script that made this call.
+    pub fn place(&self) -> Option<Place> {
+        // SAFETY: the state is alive.
+        unsafe { place(self.state) }
+    }
+
+    /// Whether the script has been stopped.
+    pub fn is_stopped(&self) -> bool {
+        self.context.stopped_at.borrow().is_some() || self.host().env.watchdog.has_stopped()
+    }
+
+    /// Lends the scratch text, emptied. What `work` leaves in it is what [`Return::Scratch`] returns.
+    #[inline]
+    pub fn with_scratch<T>(&self, work: impl FnOnce(&mut Vec<u8>) -> T) -> T {
+        let mut scratch = self.context.scratch.take();
+        scratch.clear();
+        if scratch.capacity() > crate::limits::TEXT_BYTES {
+            scratch = Vec::new();
+        }
+        let result = work(&mut scratch);
+        self.context.scratch.set(scratch);
+        result
+    }
+
+    /// Leaves the message in the scratch text, after the script's file and line.
+    #[cold]
+    fn prepare_error(&self, cause: Error) -> Option<Return> {
+        let start = self.place().map(|place| place.prefix()).unwrap_or_default();
+        self.context.scratch.set(format!("{start}{cause}").into_bytes());
+        // SAFETY: dropping values raises no error, and makes room for the message.
+        unsafe { ffi::lua_settop(self.state, 0) };
+        None
+    }
+
+    #[inline]
+    pub(super) fn make_room(&self) -> Result<()> {
+        // SAFETY: this raises no error.
+        if unsafe { ffi::lua_checkstack(self.state, 8) } == 0 { Err(Error::new("stack overflow")) } else { Ok(()) }
+    }
+
+    /// Runs `work` on the last `arguments` values, and keeps the last `results` that it leaves.
+    ///
+    /// # Safety
+    ///
+    /// `work` must use the stack correctly, must not panic, and must own nothing that has a destructor.
+    pub(super) unsafe fn protect<F: FnMut(*mut lua_State)>(
+        &self,
+        arguments: c_int,
+        results: c_int,
+        mut work: F,
+    ) -> Result<()> {
+        unsafe extern "C-unwind" fn run<F: FnMut(*mut lua_State)>(state: *mut lua_State) -> c_int {
+            // SAFETY: `protect` pushed the closure's address and the count of results, last.
+            unsafe {
+                let (work, results) = (ffi::lua_touserdata(state, -2).cast::<F>(), ffi::lua_tointeger(state, -1));
+                ffi::lua_pop(state, 2);
+                (*work)(state);
+                results as c_int
+            }
+        }
+        self.make_room()?;
+        // SAFETY: there is room, and none of these calls raises an error.
+        unsafe {
+            ffi::lua_pushcfunction(self.state, run::<F>);
+            ffi::lua_insert(self.state, -1 - arguments);
+            ffi::lua_pushlightuserdata(self.state, (&raw mut work).cast());
+            ffi::lua_pushinteger(self.state, results.into());
+            if ffi::lua_pcall(self.state, arguments + 2, results, 0) == ffi::LUA_OK {
+                Ok(())
+            } else {
+                Err(self.pop_error())
+            }
+        }
+    }
+
+    /// # Safety
+    ///
+    /// An error value must be on top.
+    #[cold]
+    unsafe fn pop_error(&self) -> Error {
+        let message =
+            self.top().bytes().map(|bytes| String::from_utf8_lossy(&bytes[..bytes.len().min(4096)]).into_owned());
+        let error = Error::new(message.unwrap_or_else(|| format!("an error that is {}", self.top().description())));
+        // SAFETY: the caller's promise.
+        unsafe { ffi::lua_pop(self.state, 1) };
+        error
+    }
+
+    pub fn push(&self, item: Item<'_>) -> Result<()> {
+        self.make_room()?;
+        // SAFETY: there is room, and only a string can raise an error.
+        unsafe {
+            match item {
+                Item::Bytes(_) => return self.protect(0, 1, |state| push_raw(state, item)),
+                Item::Table(_) => push_raw(self.state, Item::Nil),
+                _ => push_raw(self.state, item),
+            }
+        }
+        Ok(())
+    }
+
+    /// Ends a binding with these values.
+    pub fn give<'i>(&self, items: impl IntoIterator<Item = Item<'i>>) -> Result<Return> {
+        items.into_iter().try_fold(0, |count, item| self.push(item).map(|()| count + 1)).map(Return::Values)
+    }
+
+    /// Ends a binding that has pushed nothing else with two numbers, as integers if they are whole.
+    #[inline]
+    pub fn give_pair(&self, numbers: [f64; 2]) -> Result<Return> {
+        for number in numbers {
+            // SAFETY: Lua calls a function with room for twenty values.
+            unsafe { push_raw(self.state, Item::of(number)) };
+        }
+        Ok(Return::Values(2))
+    }
+
+    /// Pushes a list with one item, which must not be a table, for each of `values`.
+    pub fn push_list<T>(&self, values: &[T], item: impl Fn(&T) -> Item<'_>) -> Result<()> {
+        // SAFETY: the closure only borrows, and each item is popped into the table.
+        unsafe {
+            self.protect(0, 1, |state| {
+                ffi::lua_createtable(state, values.len() as c_int, 0);
+                for (index, value) in values.iter().enumerate() {
+                    push_raw(state, item(value));
+                    ffi::lua_rawseti(state, -2, index as i64 + 1);
+                }
+            })
+        }
+    }
+
+    /// Makes `count` tables, sets each `[table, key, value]`, and pushes the first table.
+    pub fn push_tables(&self, count: u32, entries: &[[Item<'_>; 3]]) -> Result<()> {
+        // SAFETY: the closure only borrows, the list of tables is at index 1, and only a table is assigned to.
+        unsafe {
+            self.protect(0, 1, |state| {
+                ffi::lua_createtable(state, count as c_int, 0);
+                for index in 1..=count {
+                    ffi::lua_createtable(state, 0, 0);
+                    ffi::lua_rawseti(state, 1, index.into());
+                }
+                for entry in entries {
+                    entry.iter().for_each(|&item| push_raw(state, item));
+                    ffi::luaL_checktype(state, 2, ffi::LUA_TTABLE);
+                    ffi::lua_rawset(state, 2);
+                    ffi::lua_settop(state, 1);
+                }
+                push_raw(state, Item::Table(0));
+            })
+        }
+    }
+
+    /// Pushes a value that only [`Slot::object`] can read. `name` is its type in messages.
+    pub fn push_object<T: Copy + 'static>(&self, name: &CStr, value: T) -> Result<()> {
+        const { assert!(align_of::<T>() <= 8) };
+        // SAFETY: the new block has the size and alignment of what is written to it.
+        unsafe {
+            self.protect(0, 1, |state| {
+                let block = ffi::lua_newuserdatauv(state, size_of::<(u64, std::any::TypeId, T)>(), 0);
+                block.cast::<(u64, std::any::TypeId, T)>().write_unaligned((TAG, std::any::TypeId::of::<T>(), value));
+                if ffi::luaL_newmetatable(state, name.as_ptr()) != 0 {
+                    ffi::lua_pushboolean(state, 0);
+                    ffi::lua_setfield(state, -2, c"__metatable".as_ptr());
+                }
+                ffi::lua_setmetatable(state, -2);
+            })
+        }
+    }
+
+    /// Compiles a chunk and pushes it, without running it.
+    pub fn push_chunk(&self, name: &str, code: &[u8], allows_binary: bool) -> Result<()> {
+        let name = std::ffi::CString::new(name).map_err(|_| error!("the name '{}' has a NUL in it", excerpt(name)))?;
+        let mode = if allows_binary { c"bt" } else { c"t" };
+        self.make_room()?;
+        // SAFETY: there is room, and loading catches its own errors.
+        unsafe {
+            match ffi::luaL_loadbufferx(self.state, code.as_ptr().cast(), code.len(), name.as_ptr(), mode.as_ptr()) {
+                ffi::LUA_OK => Ok(()),
+                _ => Err(self.pop_error()),
+            }
+        }
+    }
+
+    /// Keeps a chunk that is compiled from `code`.
+    pub fn keep_chunk(&self, name: &str, code: &[u8]) -> Result<Ref> {
+        self.push_chunk(name, code, false)?;
+        self.top().keep()
+    }
+
+    /// Looks at a kept value.
+    pub fn with_kept<T>(&self, kept: Ref, look: impl FnOnce(Slot<'_>) -> Result<T>) -> Result<T> {
+        self.make_room()?;
+        // SAFETY: there is room, and this raises no error.
+        unsafe { ffi::lua_rawgeti(self.state, ffi::LUA_REGISTRYINDEX, kept.0.into()) };
+        self.top().consume(look)
+    }
+
+    /// Puts each binding where its name says. The table `native` also gets `within`, and Lua's own `string.format`.
+    pub fn install(&self, bindings: impl Iterator<Item = &'static Binding>) -> Result<()> {
+        let places: Vec<(&Binding, (&str, &str))> =
+            bindings.map(|binding| (binding, binding.name.split_once('.').unwrap_or(("_G", binding.name)))).collect();
+        // SAFETY: the closure only borrows, and the bindings are static.
+        unsafe {
+            self.protect(0, 0, |state| {
+                ffi::lua_pushglobaltable(state);
+                ffi::luaL_getsubtable(state, 1, c"native".as_ptr());
+                ffi::lua_pushcfunction(state, within);
+                ffi::lua_setfield(state, 2, c"within".as_ptr());
+                ffi::lua_getfield(state, 1, c"string".as_ptr());
+                ffi::lua_getfield(state, 3, c"format".as_ptr());
+                ffi::lua_setfield(state, 2, c"format".as_ptr());
+                ffi::lua_settop(state, 1);
+                for &(binding, (table, field)) in &places {
+                    push_raw(state, Item::Bytes(table.as_bytes()));
+                    ffi::luaL_getsubtable(state, 1, ffi::lua_tostring(state, 2));
+                    push_raw(state, Item::Bytes(field.as_bytes()));
+                    ffi::lua_pushlightuserdata(state, std::ptr::from_ref(binding).cast_mut().cast());
+                    ffi::lua_pushvalue(state, 4);
+                    ffi::lua_rawget(state, 3);
+                    ffi::lua_pushcclosure(state, dispatch, 2);
+                    ffi::lua_rawset(state, 3);
+                    ffi::lua_settop(state, 1);
+                }
+            })
+        }
+    }
+}

@@ -1,0 +1,245 @@
+//! A window together with the thread that runs its scripts.
+
+use std::path::Path;
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
+
+use super::{Waker, Window, WindowOptions};
+use crate::bitmap::Image;
+use crate::error::{Error, Result};
+use crate::frame::Frame;
+use crate::hud::{Hud, Orders, ScriptStatus, Worker};
+use crate::options::Options;
+use crate::script::Origin;
+use crate::store::{Store, Value};
+use crate::ui::Ui;
+
+type Job = Box<dyn FnOnce(&mut Overlay) + Send>;
+
+/// How an overlay is doing.
+#[derive(Clone, Debug)]
+pub struct Status {
+    /// Frames in which the scripts drew.
+    pub frames_run: u64,
+    /// Frames that were drawn and swapped. One that equals the last is not.
+    pub frames_drawn: u64,
+    /// Each script.
+    pub scripts: Vec<ScriptStatus>,
+}
+
+/// Controls an [`Overlay`] from any thread.
+#[derive(Clone)]
+pub struct Remote {
+    jobs: mpsc::Sender<Job>,
+    waker: Waker,
+}
+
+impl Remote {
+    /// Runs `job` in the overlay's next pump, and waits for its result.
+    pub fn call<T: Send + 'static>(&self, job: impl FnOnce(&mut Overlay) -> T + Send + 'static) -> Result<T> {
+        let (answer, answered) = mpsc::channel();
+        let _ = self.jobs.send(Box::new(move |overlay| _ = answer.send(job(overlay))));
+        self.waker.wake();
+        answered.recv().map_err(|_| Error::new("the overlay has closed"))
+    }
+}
+
+/// A HUD in a transparent, click-through window of its own. The host needs no GL.
+///
+/// Scripts run on another thread, at their own rate, so not even one that is stuck can hold the host up. See
+/// [`Window`] for which thread may own an overlay.
+///
+/// ```no_run
+/// use luahud::{Options, Overlay, WindowOptions};
+///
+/// let mut overlay = Overlay::open(WindowOptions::default(), Options::default())?;
+/// overlay.add_script("hud.lua");
+/// while overlay.pump()? {
+///     // The host's own frame goes here.
+///     overlay.store().set("frame_ms", 16.4);
+/// }
+/// # Ok::<(), luahud::Error>(())
+/// ```
+pub struct Overlay {
+    /// Set once the host draws too. Scripts then run on its thread, since they share its frame.
+    inline: Option<Hud>,
+    worker: Worker,
+    window: Window,
+    options: Options,
+    frame: Option<Frame>,
+    draw_time: Duration,
+    is_paused: bool,
+    is_open: bool,
+    remote: Remote,
+    jobs: mpsc::Receiver<Job>,
+}
+
+impl Overlay {
+    /// Opens the window. Scripts start with the first pump.
+    pub fn open(window: WindowOptions, options: Options) -> Result<Self> {
+        let fps = if window.fps > 0.0 { window.fps.clamp(0.001, 10_000.0) } else { WindowOptions::default().fps };
+        let (shows_stats, window) = (window.stats, Window::open(window)?);
+        let (options, waker) = (Options { capacity: window.capacity(), ..options }, window.waker.clone());
+        let (sender, jobs) = mpsc::channel();
+        let remote = Remote { jobs: sender, waker: waker.clone() };
+        let worker =
+            Worker::new(options.clone(), Duration::from_secs_f64(1.0 / fps), shows_stats, move || waker.wake());
+        Ok(Self {
+            inline: None,
+            worker,
+            window,
+            options,
+            frame: None,
+            draw_time: Duration::ZERO,
+            is_paused: false,
+            is_open: true,
+            remote,
+            jobs,
+        })
+    }
+
+    /// The values and the log. Clone it to set values from other threads.
+    pub fn store(&self) -> &Store {
+        &self.options.store
+    }
+
+    /// The window, to show, hide or ask about.
+    pub fn window(&mut self) -> &mut Window {
+        &mut self.window
+    }
+
+    /// A handle for other threads.
+    pub fn remote(&self) -> Remote {
+        self.remote.clone()
+    }
+
+    /// As [`Hud::add_script`].
+    pub fn add_script(&mut self, path: impl AsRef<Path>) {
+        self.worker.add(Origin::new(path.as_ref(), None));
+    }
+
+    /// As [`Hud::add_source`].
+    pub fn add_source(&mut self, name: &str, code: impl AsRef<[u8]>) {
+        self.worker.add(Origin::new(name.as_ref(), Some(code.as_ref())));
+    }
+
+    /// As [`Hud::add_function`]. The function is called on the scripts' thread.
+    pub fn add_function(
+        &mut self,
+        name: &str,
+        function: impl Fn(&[Value]) -> Result<Vec<Value>> + Send + Sync + 'static,
+    ) {
+        self.worker.add_function(name, Arc::new(function));
+    }
+
+    /// Reads every script again, as if it had been saved.
+    pub fn reload(&mut self) {
+        self.worker.reload();
+    }
+
+    /// Freezes the picture and the scripts' clock, or lets them go on. Data still comes in.
+    pub fn set_paused(&mut self, is_paused: bool) {
+        self.is_paused = is_paused;
+        self.worker.order(self.orders());
+    }
+
+    /// Makes the next pump say that the overlay is closed.
+    pub fn close(&mut self) {
+        self.is_open = false;
+    }
+
+    /// How it is doing.
+    pub fn status(&self) -> Status {
+        Status {
+            frames_run: self.worker.frames_run(),
+            frames_drawn: self.window.frames_drawn(),
+            scripts: self.worker.status(),
+        }
+    }
+
+    /// The newest frame, whole, with a clear background.
+    pub fn screenshot(&mut self) -> Result<Image> {
+        self.window.picture(self.frame.as_ref().ok_or_else(|| Error::new("the overlay has not drawn a frame yet"))?)
+    }
+
+    /// Follows the desktop and shows the newest frame, without waiting. Says whether the overlay is still open.
+    pub fn pump(&mut self) -> Result<bool> {
+        if self.inline.is_some() { self.pump_with(|_| Ok(())) } else { self.turn(Duration::ZERO) }
+    }
+
+    /// As [`pump`](Self::pump), with `draw` going before the scripts.
+    ///
+    /// From then on, scripts run inside each pump, as those of a [`Hud`] do, and a stuck one holds the host up.
+    pub fn pump_with(&mut self, draw: impl FnOnce(&mut Ui) -> Result<()>) -> Result<bool> {
+        let drawn = draw(&mut self.begin().ui());
+        self.end(drawn)
+    }
+
+    /// Starts a frame that the host draws into.
+    pub(crate) fn begin(&mut self) -> &mut Hud {
+        let orders = self.orders();
+        let hud = self.inline.get_or_insert_with(|| self.worker.inline());
+        self.worker.order(orders);
+        self.worker.begin(hud);
+        hud
+    }
+
+    pub(crate) fn end(&mut self, drawn: Result<()>) -> Result<bool> {
+        if let Some(hud) = &mut self.inline {
+            self.worker.end(hud, drawn);
+        }
+        self.turn(Duration::ZERO)
+    }
+
+    #[cfg(feature = "capi")]
+    pub(crate) fn inline(&mut self) -> Option<&mut Hud> {
+        self.inline.as_mut()
+    }
+
+    /// Pumps until the overlay is closed, sleeping whenever there is nothing to do.
+    pub fn run(&mut self) -> Result<()> {
+        let current = self.window.surface.enter();
+        let result = loop {
+            match self.turn(Duration::MAX) {
+                Ok(true) => {}
+                other => break other.map(drop),
+            }
+        };
+        if self.window.surface.is_lost {
+            std::mem::forget(current);
+        }
+        result
+    }
+
+    fn orders(&self) -> Orders {
+        Orders { view: self.window.view(), is_shown: self.window.is_shown(), is_paused: self.is_paused }
+    }
+
+    fn turn(&mut self, timeout: Duration) -> Result<bool> {
+        self.worker.order(self.orders());
+        self.worker.start()?;
+        self.window.take_messages().iter().for_each(|message| self.options.say(&format!("luahud: {message}")));
+        self.is_open &= self.window.pump(timeout)?;
+        self.window.take_presses().into_iter().for_each(|key| self.worker.press(key));
+        let (frame, hotkeys) = self.worker.take(self.draw_time);
+        self.frame = frame.or(self.frame.take());
+        if hotkeys != self.window.hotkeys {
+            self.window.set_hotkeys(&hotkeys);
+        }
+        self.present()?;
+        while let Ok(job) = self.jobs.try_recv() {
+            job(self);
+            self.present()?;
+        }
+        Ok(self.is_open)
+    }
+
+    fn present(&mut self) -> Result<()> {
+        let (start, before) = (Instant::now(), self.window.frames_drawn());
+        self.frame.iter().try_for_each(|frame| self.window.present(frame))?;
+        if self.window.frames_drawn() > before {
+            self.draw_time = start.elapsed();
+        }
+        Ok(())
+    }
+}
