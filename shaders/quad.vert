@@ -6,7 +6,8 @@ uniform usamplerBuffer words;
 uniform ivec4 counts;
 // From pixels to clip space: a factor and an offset.
 uniform vec4 projection;
-uniform float texel;
+// Where the atlas is white, and the size of one of its texels.
+uniform vec4 atlas_layout;
 
 out vec4 color;
 out vec2 uv;
@@ -63,7 +64,7 @@ void main() {
     uvec2 size = solid ? uvec2(record.y & 0xFFFFu, record.y >> 16) : uvec2(record.y >> 26 | record.z << 6, record.z >> 3) & 511u;
     vec2 offset = corner * vec2(size);
     vec2 position = vec2(uvec2(record.x, record.x >> 16) & 0x7FFFu) - BIAS + offset;
-    uv = (solid ? corner + 2.0 : vec2(uvec2(record.y, record.y >> 13) & 8191u) + offset) * texel;
+    uv = (solid ? corner + atlas_layout.xy : vec2(uvec2(record.y, record.y >> 13) & 8191u) + offset) * atlas_layout.z;
 
 #ifdef SHAPES
     shape = -1;

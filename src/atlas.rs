@@ -34,6 +34,8 @@ pub(crate) struct Patch {
 #[derive(Clone, Default)]
 pub(crate) struct Contents {
     pub side: u32,
+    /// White pixels, which rectangles are filled from.
+    pub white: Region,
     count: usize,
     patches: Arc<Mutex<Vec<Arc<Patch>>>>,
 }
@@ -55,7 +57,7 @@ impl Contents {
         if !Arc::ptr_eq(&self.patches, &other.patches) {
             self.patches = other.patches.clone();
         }
-        (self.side, self.count) = (other.side, other.count);
+        (self.side, self.white, self.count) = (other.side, other.white, other.count);
     }
 }
 
@@ -80,9 +82,7 @@ impl Atlas {
             first_frame_pixels: None,
             overflowed: false,
         };
-        // The shader fills rectangles from the white pixels at (1, 1).
-        let white = atlas.insert(&Bitmap::from_fn(4, 4, |_, _| [255; 4]));
-        debug_assert!(matches!(white, Ok(Region { u: 1, v: 1, .. })));
+        atlas.contents.white = atlas.insert(&Bitmap::from_fn(4, 4, |_, _| [255; 4])).unwrap_or_default();
         atlas
     }
 

@@ -29,6 +29,7 @@ mod capi;
 mod color;
 mod error;
 pub mod feed;
+mod format;
 mod frame;
 mod geometry;
 mod gl;

@@ -59,6 +59,7 @@ pub struct Canvas {
     outer_clips: Vec<Area>,
     images: FxHashMap<images::Key, images::Entry>,
     masks: FxHashMap<shapes::Mask, Region>,
+    scratch: Vec<u8>,
 }
 
 impl Canvas {
@@ -74,6 +75,7 @@ impl Canvas {
             outer_clips: Vec::new(),
             images: FxHashMap::default(),
             masks: FxHashMap::default(),
+            scratch: Vec::new(),
         }
     }
 

@@ -25,6 +25,26 @@ impl Canvas {
         self.draw_text(x, y, text.as_ref(), color, style)
     }
 
+    /// As [`text`](Self::text), for `numbers` in a `printf` format, at a fraction of the cost of `format!`.
+    ///
+    /// It knows `%d`, `%x`, `%f` and `%g`, with flags, widths and precisions. `%d` cuts a fraction.
+    pub fn textf(
+        &mut self,
+        x: f64,
+        y: f64,
+        color: Color,
+        style: &Style,
+        format: impl AsRef<[u8]>,
+        numbers: &[f64],
+    ) -> Result<Size> {
+        let mut text = std::mem::take(&mut self.scratch);
+        text.clear();
+        let size = crate::format::numbers(format.as_ref(), numbers, &mut text)
+            .and_then(|()| self.draw_text(x, y, &text, color, style));
+        self.scratch = text;
+        size
+    }
+
     /// The size that [`text`](Self::text) would return.
     pub fn measure(&mut self, text: impl AsRef<[u8]>, style: &Style) -> Result<Size> {
         self.typesetter.select(style)?;

@@ -43,7 +43,7 @@ pub(crate) unsafe fn functions(mut loader: impl FnMut(&str) -> *const c_void) ->
         Enablei Finish FramebufferRenderbuffer GenBuffers GenFramebuffers GenRenderbuffers GenTextures GenVertexArrays
         GetIntegerv GetProgramInfoLog GetProgramiv GetUniformLocation IsEnabled IsProgram LinkProgram PixelStorei
         PolygonMode ReadPixels RenderbufferStorage ShaderSource TexBuffer TexImage2D TexParameteri TexSubImage2D
-        Uniform1f Uniform1i Uniform4fv Uniform4iv UseProgram Viewport
+        Uniform1i Uniform4fv Uniform4iv UseProgram Viewport
     );
     Ok(version)
 }

@@ -17,9 +17,9 @@ struct Program {
     id: u32,
     counts: i32,
     projection: i32,
-    texel: i32,
-    /// What `projection` and `texel` hold.
-    constants: ([f32; 4], u32),
+    atlas_layout: i32,
+    /// What `projection` and `atlas_layout` hold.
+    constants: [[f32; 4]; 2],
 }
 
 /// Every method needs its context to be current, with the state that [`super::state`] lists.
@@ -123,6 +123,8 @@ impl Pipeline {
         let instances = records.div_ceil(BLOCK);
         let block = records.div_ceil(instances);
         let counts = [records, block, 3 * records, 3 * records + frame.palette()].map(|count| count as i32);
+        let Contents { side, white, .. } = frame.atlas;
+        let layout = [f32::from(white.u + 1), f32::from(white.v + 1), 1.0 / side as f32, 0.0];
         let has_shapes = !frame.numbers.is_empty();
         // SAFETY: the context is current with our objects bound, and the shader reads only what was just uploaded.
         unsafe {
@@ -133,10 +135,10 @@ impl Pipeline {
             };
             gl::Viewport(0, 0, window.width(), window.height());
             gl::UseProgram(program.id);
-            if program.constants != (projection, frame.atlas.side) {
-                program.constants = (projection, frame.atlas.side);
+            if program.constants != [projection, layout] {
+                program.constants = [projection, layout];
                 gl::Uniform4fv(program.projection, 1, projection.as_ptr());
-                gl::Uniform1f(program.texel, 1.0 / frame.atlas.side as f32);
+                gl::Uniform4fv(program.atlas_layout, 1, layout.as_ptr());
             }
             gl::Uniform4iv(program.counts, 1, counts.as_ptr());
             gl::DrawArraysInstanced(gl::TRIANGLES, 0, 6 * block as i32, instances as i32);
@@ -256,7 +258,7 @@ impl Program {
                 id,
                 counts: uniform(c"counts"),
                 projection: uniform(c"projection"),
-                texel: uniform(c"texel"),
+                atlas_layout: uniform(c"atlas_layout"),
                 constants: Default::default(),
             })
         }

@@ -232,7 +232,7 @@ impl Hud {
         self.end_hidden();
     }
 
-    pub(super) fn end_hidden(&mut self) {
+    pub(crate) fn end_hidden(&mut self) {
         let _ = self.ui().flush();
         self.scripts.run(self.time, None);
         self.report_notices(false);

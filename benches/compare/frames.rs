@@ -1,0 +1,181 @@
+//! What one frame costs.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use crate::support::{Desktop, LUAHUD, project, run};
+use crate::{header, median, row, short};
+
+const SCENES: [&str; 4] = ["hud", "wall-static", "wall-dynamic", "labels"];
+/// Each figure is the median of this many runs, which take turns with the peer's.
+const ROUNDS: usize = 5;
+
+/// Without these, page faults slow the peers unfairly.
+pub const MALLOC: [(&str, &str); 2] =
+    [("MALLOC_TRIM_THRESHOLD_", "1073741824"), ("MALLOC_MMAP_THRESHOLD_", "33554432")];
+
+#[derive(Clone, Copy)]
+pub enum Who<'a> {
+    /// With variables for benches/scenes.lua, and options.
+    Lua(&'a [(&'a str, &'a str)], &'a [&'a str]),
+    Rust,
+    Native(&'a str),
+    Love,
+}
+
+const LUA: Who = Who::Lua(&[], &[]);
+
+pub struct Bench {
+    desktop: Desktop,
+    native: PathBuf,
+}
+
+impl Bench {
+    pub fn new() -> Self {
+        let desktop = Desktop::bare(800, 600);
+        let backend = "/usr/share/doc/libimgui-dev/examples/backends/imgui_impl_opengl3.cpp -isystem /usr/include/imgui/backends -w";
+        Self { native: desktop.scratch.compile("benches/peers/native.cpp", "imgui egl gl stb", backend), desktop }
+    }
+
+    /// With `is_cpu`, the driver draws nothing, which leaves the work that a program with a GPU would do.
+    fn once(&self, who: Who<'_>, scene: &str, is_cpu: bool) -> serde_json::Value {
+        let frames = if is_cpu { "400" } else { "60" };
+        let command = |program: PathBuf, arguments: &[&str]| -> Command {
+            let mut command = self.desktop.command(program);
+            command
+                .args(arguments)
+                .envs(MALLOC)
+                .env("SCENE", scene)
+                .env("FRAMES", frames)
+                .envs(is_cpu.then_some(("GALLIUM_NOOP", "1")));
+            command
+        };
+        let outcome = match who {
+            Who::Lua(variables, options) => {
+                let size: &[&str] = if options.contains(&"--size") { &[] } else { &["--size", "1920x1080"] };
+                let mut command = command(LUAHUD.into(), &["bench", "--json", "--frames", frames]);
+                run(command.arg(project("benches/scenes.lua")).args(size).args(options).envs(variables.iter().copied()))
+            }
+            Who::Rust => run(&mut command(std::env::current_exe().unwrap(), &["host", scene, frames])),
+            Who::Native(painter) => run(&mut command(self.native.clone(), &[painter, scene, frames])),
+            Who::Love => run(command("love".into(), &[]).arg(project("benches/peers/love"))),
+        };
+        outcome.succeeded().json()
+    }
+
+    /// The milliseconds of each contender.
+    pub fn race<const N: usize>(&self, is_cpu: bool, contenders: [(Who<'_>, &str); N]) -> [f64; N] {
+        let round = |_| contenders.map(|(who, scene)| self.once(who, scene, is_cpu)["frame_ms"].as_f64().unwrap());
+        let rounds: Vec<[f64; N]> = (0..ROUNDS).map(round).collect();
+        std::array::from_fn(|index| median(rounds.iter().map(|round| round[index])))
+    }
+}
+
+fn faster(measure: &str, scene: &str, ours: f64, peer: (&str, f64), target: f64) {
+    let (ratio, peer) = (peer.1 / ours, format!("{} {}", peer.0, short(peer.1)));
+    row(&[measure, scene, &short(ours), &peer, &format!("{ratio:.1}x")], &format!("{target}x"), ratio >= target);
+}
+
+fn within(measure: &str, ours: f64, base: f64, target: f64) {
+    row(
+        &[measure, &short(ours), &short(base), &format!("{:.2}x", ours / base)],
+        &format!("within {target}x"),
+        ours / base <= target,
+    );
+}
+
+pub fn text(bench: &Bench) {
+    header(&["Measure", "Scene", "luahud, ms", "Peer, ms", "Faster by", "Target"]);
+    for scene in SCENES {
+        let [lua, love] = bench.race(true, [(LUA, scene), (Who::Love, scene)]);
+        faster("CPU from Lua", scene, lua, ("LÖVE", love), 4.0);
+    }
+    for scene in ["hud", "wall-dynamic"] {
+        let [lua, love] = bench.race(true, [(LUA, &format!("{scene}-format")), (Who::Love, scene)]);
+        faster("CPU from Lua, `string.format`", scene, lua, ("LÖVE", love), 2.5);
+    }
+    for scene in ["rectangles", "graphs", "polylines"] {
+        let [lua, love] = bench.race(true, [(LUA, scene), (Who::Love, scene)]);
+        faster("CPU from Lua", scene, lua, ("LÖVE", love), 2.0);
+    }
+    for (scene, target) in SCENES.into_iter().zip([2.0, 3.0, 2.0, 3.0]) {
+        let [rust, c, imgui] =
+            bench.race(true, [(Who::Rust, scene), (Who::Native("luahud"), scene), (Who::Native("imgui"), scene)]);
+        faster("CPU from Rust", scene, rust, ("ImGui", imgui), target);
+        faster("CPU from C", scene, c, ("ImGui", imgui), target);
+    }
+    for (scene, target) in SCENES.into_iter().zip([1.6, 2.0, 2.0, 2.0]) {
+        let [lua, imgui] = bench.race(false, [(LUA, scene), (Who::Native("imgui"), scene)]);
+        faster("Whole frame from Lua", scene, lua, ("ImGui", imgui), target);
+    }
+    header(&["Scene", "Glyphs", "Draw calls", "Bytes a record, with the palette", "Target"]);
+    for scene in SCENES {
+        let frame = bench.once(LUA, scene, true);
+        let bytes = frame["upload_bytes"].as_f64().unwrap() / frame["records"].as_f64().unwrap();
+        let cells = [scene, &frame["glyphs"].to_string(), &frame["draw_calls"].to_string(), &short(bytes)];
+        row(&cells, "16 bytes, one call", bytes <= 16.0 && frame["draw_calls"] == 1);
+    }
+}
+
+pub fn more(bench: &Bench) {
+    header(&["CPU from Lua", "ms", "Plain, ms", "Ratio", "Target"]);
+    for scene in ["wall-static", "wall-dynamic", "labels"] {
+        let variants = [
+            LUA,
+            Who::Lua(&[("STYLE", "default")], &[]),
+            Who::Lua(&[("STYLE", "sans")], &[]),
+            Who::Lua(&[], &["--scale", "1.5"]),
+        ];
+        let [plain, others @ ..] = bench.race(true, variants.map(|who| (who, scene)));
+        for (name, time) in ["outlined", "proportional", "at scale 1.5"].into_iter().zip(others) {
+            within(&format!("{scene}, {name}"), time, plain, 2.0);
+        }
+    }
+    let scenes = ["wall-dynamic", "wall-signs", "wall-japanese", "wall-static", "wall-shaped"];
+    let [dynamic, signs, japanese, still, shaped] = bench.race(true, scenes.map(|scene| (LUA, scene)));
+    let glyphs = |scene| bench.once(LUA, scene, true)["glyphs"].as_f64().unwrap();
+    within("wall-dynamic with µ, ° and é", signs, dynamic, 1.1);
+    within(
+        "wall-static in Arabic, Hebrew and Devanagari, for as many glyphs",
+        shaped * glyphs("wall-static") / glyphs("wall-shaped"),
+        still,
+        3.0,
+    );
+    within(
+        "wall-dynamic in Japanese, for as many glyphs",
+        japanese * glyphs("wall-dynamic") / glyphs("wall-japanese"),
+        dynamic,
+        3.0,
+    );
+    for (scene, what) in [("labels", "glyphs"), ("keys", "keys"), ("graphs", "samples")] {
+        let [once, tenfold] = bench.race(true, [(LUA, scene), (Who::Lua(&[("COUNT", "10")], &[]), scene)]);
+        within(&format!("{scene}, ten times the {what}"), tenfold, once, 12.0);
+    }
+}
+
+pub fn wide(bench: &Bench) {
+    header(&["A frame of", "CPU from Lua, ms", "Whole frame, ms"]);
+    let scenes = [
+        ("made-style", "1,000 labels, with a style made once"),
+        ("two-styles", "The same, with two styles in turn"),
+        ("table-style", "The same, with a plain table as the style"),
+        ("string-colors", "The same, with colours as strings"),
+        ("numbers", "The same, with numbers as values"),
+        ("centered", "The same, centred, outlined and with a background"),
+        ("clips", "The same, each in a clip"),
+        ("sheets", "1,000 changing labels in a kerned sheet"),
+        ("wrapped", "100 changing paragraphs, wrapped"),
+        ("wall-ansi", "wall-dynamic with ANSI colours"),
+        ("images", "1,000 scaled images"),
+        ("circles", "1,000 circles"),
+        ("widgets", "One of each widget"),
+        ("keys", "`ui.watch` over 10,000 keys"),
+    ];
+    let on_4k = (Who::Lua(&[], &["--scale", "2"]), "wall-dynamic", "wall-dynamic on a 4K screen");
+    for (who, scene, description) in
+        scenes.map(|(scene, description)| (LUA, scene, description)).into_iter().chain([on_4k])
+    {
+        let [cpu, whole] = [true, false].map(|is_cpu| short(bench.race(is_cpu, [(who, scene)])[0]));
+        println!("| {description} | {cpu} | {whole} |");
+    }
+}
