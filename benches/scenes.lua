@@ -76,7 +76,10 @@ local scenes = {
   end,
   rectangles = function()
     return function(f)
-      for i = 1, 10000 do rect((i * 37 + f) % 1850, (i * 91 + f) % 1060, 12, 8, COLORS[i % 8 + 1]) end
+      for row = 0, 99 do
+        local y, color = row * 10 + f % 8, COLORS[row % 8 + 1]
+        for x = 0, 99 * 18, 18 do rect(x, y, 12, 8, color) end
+      end
     end
   end,
   graphs = function()

@@ -1,12 +1,12 @@
 // Colours are premultiplied throughout.
 //
-// Without SHAPES this is one multiplication and has no flat inputs, which llvmpipe recognises and runs several times
-// faster. Measure after any change.
+// Without SHAPES this is one multiplication and has no flat inputs, so llvmpipe draws each quad as a rectangle, which is
+// far faster than two triangles. That is lost silently: measure after any change.
 
 uniform sampler2D atlas;
 
-in vec4 color;
-in vec2 uv;
+noperspective in vec4 color;
+noperspective in vec2 uv;
 out vec4 result;
 
 #ifdef SHAPES
@@ -14,7 +14,7 @@ flat in int shape;
 flat in vec4 clip;
 flat in vec4 first;
 flat in vec4 second;
-in vec2 pixel;
+noperspective in vec2 pixel;
 
 // How much of this pixel a band of this width covers, at this distance inside its edge.
 float band(float inside, float width) {

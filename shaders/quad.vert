@@ -9,8 +9,8 @@ uniform vec4 projection;
 // Where the atlas is white, and the size of one of its texels.
 uniform vec4 atlas_layout;
 
-out vec4 color;
-out vec2 uv;
+noperspective out vec4 color;
+noperspective out vec2 uv;
 
 const float BIAS = 4096.0;
 
@@ -23,7 +23,7 @@ flat out int shape;
 flat out vec4 clip;
 flat out vec4 first;
 flat out vec4 second;
-out vec2 pixel;
+noperspective out vec2 pixel;
 
 vec2 pair(int index) {
     return uintBitsToFloat(uvec2(word(counts.w + index), word(counts.w + index + 1)));

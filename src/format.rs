@@ -17,7 +17,7 @@ pub(crate) struct Spec {
 
 impl Spec {
     /// Reads what follows a `%`, and returns its length. The conversion is 0 if there is none.
-    #[inline]
+    #[inline(always)]
     fn read(text: &[u8]) -> (Self, usize) {
         let (mut spec, mut at) = (Self::default(), 0);
         let byte = |at: usize| text.get(at).copied().unwrap_or(0);
@@ -55,7 +55,7 @@ impl Spec {
         (spec, at + 1)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn pad(&self, text: &[u8], out: &mut Vec<u8>) {
         let spaces = self.width.saturating_sub(text.len());
         if !self.left && spaces > 0 {
@@ -68,7 +68,7 @@ impl Spec {
     }
 
     /// Writes `digits` in base `BASE`, with a point before the last `decimals` of them.
-    #[inline]
+    #[inline(always)]
     fn number<const BASE: u64>(&self, is_negative: bool, mut digits: u64, decimals: usize, out: &mut Vec<u8>) {
         // The text ends in the middle, so that it is copied as one block of constant size.
         const END: usize = 32;
@@ -115,7 +115,7 @@ impl Spec {
     }
 
     /// Writes a common conversion of a number, asking for it in the form that it takes. Says whether this was one.
-    #[inline]
+    #[inline(always)]
     pub fn write(
         &self,
         integer: impl FnOnce() -> Option<i64>,
@@ -158,7 +158,7 @@ const POWERS: [u64; 20] = {
 };
 
 /// `size` times ten to the `decimals`, exactly, rounded to even as C does. `None` if that needs more than 64 bits.
-#[inline]
+#[inline(always)]
 fn scaled(size: f64, decimals: usize) -> Option<u64> {
     let (exponent, fraction) = (size.to_bits() >> 52, size.to_bits() & ((1 << 52) - 1));
     let product = u128::from(fraction | u64::from(exponent > 0) << 52) * u128::from(*POWERS.get(decimals)?);
@@ -185,7 +185,7 @@ fn significant(size: f64, precision: usize) -> Option<(u64, usize)> {
 
 /// Appends an integer as Lua shows it.
 #[cfg(feature = "lua")]
-#[inline]
+#[inline(always)]
 pub(crate) fn write_integer(integer: i64, out: &mut Vec<u8>) {
     Spec::default().number::<10>(integer < 0, integer.unsigned_abs(), 0, out);
 }
@@ -200,7 +200,7 @@ pub(crate) fn write_float(number: f64, out: &mut Vec<u8>) -> bool {
 }
 
 /// Copies `format`, and hands each conversion to `convert` with its text. Gives up, and says so, if `convert` does.
-#[inline]
+#[inline(always)]
 pub(crate) fn each(
     mut format: &[u8],
     out: &mut Vec<u8>,
@@ -222,7 +222,7 @@ pub(crate) fn each(
 }
 
 /// Formats numbers with `%d`, `%x`, `%f` and `%g`. One that is too large or small for its conversion gets an exponent.
-#[inline]
+#[inline(always)]
 pub(crate) fn numbers(format: &[u8], numbers: &[f64], out: &mut Vec<u8>) -> Result<()> {
     let mut numbers = numbers.iter();
     let convert = |spec: &Spec, text: &[u8], out: &mut Vec<u8>| match numbers.next() {

@@ -175,7 +175,7 @@ impl Frame {
     }
 
     /// Adds a palette entry, unless the last one is this colour.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn ink(&mut self, color: Color) -> Ink {
         let ink = self.next_ink(color);
         if self.palette.last() != Some(&color.0) {
@@ -210,7 +210,7 @@ impl Frame {
         self.len += count;
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push(&mut self, record: Record) {
         self.room(1)[0] = record;
         self.keep(1);

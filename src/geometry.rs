@@ -132,7 +132,9 @@ pub(crate) const FAR_PX: i32 = 1 << 29;
 /// The nearest whole pixel. NaN lands far off screen.
 #[inline]
 pub(crate) fn snap(px: f64) -> i32 {
-    // Truncating a positive number rounds it down, without a call into the maths library.
+    // Adding this leaves the number in the low bits of the sum, with 16 of fraction: far cheaper than a conversion.
+    const SHIFT: f64 = (3u64 << 35) as f64 + 0.5;
     const FAR: f64 = FAR_PX as f64;
-    ((px + (FAR + 0.5)) as i32).clamp(0, 2 * FAR_PX) - FAR_PX
+    let px = if px > -FAR { px } else { -FAR };
+    ((if px < FAR { px } else { FAR } + SHIFT).to_bits() >> 16) as i32
 }

@@ -131,20 +131,14 @@ pub fn more(bench: &Bench) {
             within(&format!("{scene}, {name}"), time, plain, 2.0);
         }
     }
-    let scenes = ["wall-dynamic", "wall-signs", "wall-japanese", "wall-static", "wall-shaped"];
-    let [dynamic, signs, japanese, still, shaped] = bench.race(true, scenes.map(|scene| (LUA, scene)));
+    let scenes = ["wall-dynamic", "wall-signs", "wall-static", "wall-shaped"];
+    let [dynamic, signs, still, shaped] = bench.race(true, scenes.map(|scene| (LUA, scene)));
     let glyphs = |scene| bench.once(LUA, scene, true)["glyphs"].as_f64().unwrap();
     within("wall-dynamic with µ, ° and é", signs, dynamic, 1.1);
     within(
         "wall-static in Arabic, Hebrew and Devanagari, for as many glyphs",
         shaped * glyphs("wall-static") / glyphs("wall-shaped"),
         still,
-        3.0,
-    );
-    within(
-        "wall-dynamic in Japanese, for as many glyphs",
-        japanese * glyphs("wall-dynamic") / glyphs("wall-japanese"),
-        dynamic,
         3.0,
     );
     for (scene, what) in [("labels", "glyphs"), ("keys", "keys"), ("graphs", "samples")] {
@@ -165,6 +159,7 @@ pub fn wide(bench: &Bench) {
         ("clips", "The same, each in a clip"),
         ("sheets", "1,000 changing labels in a kerned sheet"),
         ("wrapped", "100 changing paragraphs, wrapped"),
+        ("wall-japanese", "wall-dynamic in Japanese"),
         ("wall-ansi", "wall-dynamic with ANSI colours"),
         ("images", "1,000 scaled images"),
         ("circles", "1,000 circles"),

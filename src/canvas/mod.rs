@@ -147,7 +147,7 @@ impl Canvas {
     }
 
     /// The whole pixels of `rect`. One that has any size keeps at least a pixel.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn area(&self, rect: Rect) -> Area {
         let span = |start: f64, length: f64| {
             let end = start + length;
@@ -174,7 +174,7 @@ impl Canvas {
         error!("more than the limit of {} records in one frame; draw less", self.record_limit)
     }
 
-    #[inline]
+    #[inline(always)]
     fn fill(&mut self, area: Area, color: Color) -> Result<()> {
         let visible = area.intersection(self.clip);
         if !visible.is_empty() {
@@ -186,8 +186,22 @@ impl Canvas {
     }
 
     /// Draws the visible part of a sprite, in tiles if it is large. Says whether there was any.
+    #[inline(always)]
     fn blit(&mut self, sprite: &Sprite, x: i32, y: i32, color: Color) -> Result<bool> {
         let whole = sprite.area().moved(x, y);
+        if !whole.is_empty()
+            && self.clip.contains(whole)
+            && self.has_room(1)
+            && let Some(record) = sprite.record(0, 0)
+        {
+            let ink = self.frame.ink(color);
+            self.frame.push(record.at(Pen::new(x, y), ink));
+            return Ok(true);
+        }
+        self.blit_tiles(sprite, whole, color)
+    }
+
+    fn blit_tiles(&mut self, sprite: &Sprite, whole: Area, color: Color) -> Result<bool> {
         let visible = whole.intersection(self.clip);
         if visible.is_empty() {
             return Ok(false);

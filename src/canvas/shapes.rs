@@ -56,7 +56,7 @@ pub struct Corners {
 
 impl Canvas {
     /// Fills a rectangle. Its sides land on whole pixels.
-    #[inline]
+    #[inline(always)]
     pub fn rect(&mut self, rect: Rect, color: Color) -> Result<()> {
         self.fill(self.area(rect), color)
     }

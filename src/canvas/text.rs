@@ -20,7 +20,7 @@ impl Canvas {
     /// Draws text with the top left of its first line at `x`, `y`, and returns its size.
     ///
     /// It handles line breaks, tabs and ANSI colours. Bad UTF-8 shows as U+FFFD.
-    #[inline]
+    #[inline(always)]
     pub fn text(&mut self, x: f64, y: f64, text: impl AsRef<[u8]>, color: Color, style: &Style) -> Result<Size> {
         self.draw_text(x, y, text.as_ref(), color, style)
     }
@@ -58,6 +58,7 @@ impl Canvas {
         Ok(self.typesetter.new_block(text.as_bytes(), style)?.layout.glyphs.iter().all(|placed| placed.glyph != 0))
     }
 
+    #[inline(always)]
     fn draw_text(&mut self, x: f64, y: f64, text: &[u8], color: Color, style: &Style) -> Result<Size> {
         self.typesetter.select(style)?;
         let (x, y) = (snap(x * self.scale), snap(y * self.scale));
@@ -71,7 +72,8 @@ impl Canvas {
 
     #[inline]
     fn logical(&self, (width_px, height_px): (i32, i32)) -> Size {
-        Size { width: f64::from(width_px) / self.scale, height: f64::from(height_px) / self.scale }
+        let (width, height) = (f64::from(width_px), f64::from(height_px));
+        Size { width: width / self.scale, height: height / self.scale }
     }
 
     fn size_px(&self, laid: &Laid) -> (i32, i32) {
@@ -88,7 +90,7 @@ impl Canvas {
     }
 
     /// The fast path: one pass from bytes to records. It keeps nothing unless the whole line is plain and visible.
-    #[inline]
+    #[inline(never)]
     fn stamp_plain(&mut self, x: i32, y: i32, text: &[u8], color: Color, outline: Outline) -> Option<(i32, i32)> {
         if text.len() > PLAIN_BYTES || !self.has_room(2 * text.len()) {
             return None;
@@ -128,7 +130,9 @@ impl Canvas {
             return None;
         }
         if count > 0 {
-            self.frame.ink(edge_color);
+            if edge_color != color {
+                self.frame.ink(edge_color);
+            }
             self.frame.ink(color);
             self.frame.keep(records);
             self.frame.glyphs += count;
@@ -159,6 +163,7 @@ impl Canvas {
         self.typesetter.new_block(text, style).map(Laid::Block)
     }
 
+    #[inline(never)]
     fn draw_measured(&mut self, x: i32, y: i32, text: &[u8], color: Color, style: &Style) -> Result<(i32, i32)> {
         let laid = self.lay_out(text, style)?;
         let size_px @ (width_px, height_px) = self.size_px(&laid);
@@ -243,7 +248,7 @@ impl Canvas {
         let mut stamp = Stamp::default();
         let mut fills = Vec::with_capacity(layout.glyphs.len());
         for glyph in &layout.glyphs {
-            let pair = self.typesetter.sprites(&mut self.atlas, glyph)?;
+            let pair = *self.typesetter.sprites(&mut self.atlas, glyph)?;
             for (sprite, records) in [(pair.edge, &mut stamp.records), (pair.fill, &mut fills)] {
                 if !sprite.area().is_empty() {
                     let Some(record) = sprite.record(glyph.x, glyph.y) else { return Ok(None) };

@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::ui::theme;
 use crate::{Align, Color, Corners, Font, Graph, Outline, Panel, Rect, Style, Ui};
 
-#[inline]
+#[inline(always)]
 fn with_ui(hud: Option<&luahud>, draw: impl FnOnce(&mut Ui) -> Result<()>) -> luahud_status {
     with_inner(hud, |inner| draw(&mut inner.hud()?.ui()))
 }
@@ -31,7 +31,7 @@ pub struct luahud_style {
     pub no_outline: bool,
 }
 
-#[inline]
+#[inline(always)]
 fn to_style(style: Option<&luahud_style>) -> Style {
     style.map_or(Style::DEFAULT, |style| Style {
         font: Font(style.font),

@@ -70,7 +70,7 @@ fn failed(cause: &Error) -> luahud_status {
 }
 
 /// Turns an error or a panic into a status.
-#[inline]
+#[inline(always)]
 fn guard(work: impl FnOnce() -> Result<()>) -> luahud_status {
     match catch_unwind(AssertUnwindSafe(work)) {
         Ok(Ok(())) => LUAHUD_OK,
@@ -85,7 +85,7 @@ fn null(what: &str) -> Error {
 }
 
 impl luahud {
-    #[inline]
+    #[inline(always)]
     fn inner(&self) -> Result<std::cell::RefMut<'_, Inner>> {
         // SAFETY: this has no preconditions.
         if self.thread != unsafe { libc::pthread_self() } {
@@ -96,7 +96,7 @@ impl luahud {
 }
 
 /// Runs `work` on the handle's own thread.
-#[inline]
+#[inline(always)]
 fn with_inner(hud: Option<&luahud>, work: impl FnOnce(&mut Inner) -> Result<()>) -> luahud_status {
     guard(|| work(&mut *hud.ok_or_else(|| null("the HUD"))?.inner()?))
 }
@@ -107,13 +107,13 @@ fn with_inner(hud: Option<&luahud>, work: impl FnOnce(&mut Inner) -> Result<()>)
 pub struct luahud_string(*const c_char);
 
 impl luahud_string {
-    #[inline]
+    #[inline(always)]
     fn bytes<'a>(self, what: &str) -> Result<&'a [u8]> {
         // SAFETY: only the host makes these, and the header asks this of it.
         if self.0.is_null() { Err(null(what)) } else { Ok(unsafe { CStr::from_ptr(self.0) }.to_bytes()) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn text<'a>(self, what: &str) -> Result<std::borrow::Cow<'a, str>> {
         self.bytes(what).map(|bytes| str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into))
     }
@@ -126,7 +126,7 @@ impl luahud_string {
 /// # Safety
 ///
 /// `start` must be null, or point to `count` items that outlive the result.
-#[inline]
+#[inline(always)]
 unsafe fn slice<'a, T>(start: *const T, count: usize, what: &str) -> Result<&'a [T]> {
     match count {
         0 => Ok(&[]),

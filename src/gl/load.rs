@@ -36,13 +36,13 @@ pub(crate) unsafe fn functions(mut loader: impl FnMut(&str) -> *const c_void) ->
         fail!("luahud needs OpenGL 3.3, and this context is {description}; {NO_GL_CURE}");
     }
     load!(
-        ActiveTexture AttachShader BindBuffer BindFramebuffer BindRenderbuffer BindSampler BindTexture BindVertexArray
-        BlendEquationSeparate BlendFuncSeparate BufferData BufferSubData CheckFramebufferStatus Clear ClearColor
+        ActiveTexture AttachShader BindBuffer BindFramebuffer BindSampler BindTexture BindVertexArray
+        BlendEquationSeparate BlendFuncSeparate BufferData ClientWaitSync DeleteSync FenceSync MapBufferRange UnmapBuffer CheckFramebufferStatus Clear ClearColor
         ColorMaski CompileShader CreateProgram CreateShader DeleteBuffers DeleteFramebuffers DeleteProgram
-        DeleteRenderbuffers DeleteShader DeleteTextures DeleteVertexArrays Disable Disablei DrawArraysInstanced Enable
-        Enablei Finish FramebufferRenderbuffer GenBuffers GenFramebuffers GenRenderbuffers GenTextures GenVertexArrays
+        DeleteShader DeleteTextures DeleteVertexArrays Disable Disablei DrawArraysInstanced Enable
+        Enablei Finish FramebufferTexture2D GenBuffers GenFramebuffers GenTextures GenVertexArrays
         GetIntegerv GetProgramInfoLog GetProgramiv GetUniformLocation IsEnabled IsProgram LinkProgram PixelStorei
-        PolygonMode ReadPixels RenderbufferStorage ShaderSource TexBuffer TexImage2D TexParameteri TexSubImage2D
+        PolygonMode ReadPixels ShaderSource TexBuffer TexImage2D TexParameteri TexSubImage2D
         Uniform1i Uniform4fv Uniform4iv UseProgram Viewport
     );
     Ok(version)

@@ -6,6 +6,7 @@ mod headless;
 mod load;
 mod pipeline;
 mod state;
+mod stream;
 #[cfg(feature = "window")]
 mod target;
 

@@ -4,6 +4,7 @@ use std::ffi::CStr;
 use std::ptr;
 
 use super::state::integer;
+use super::stream::Stream;
 use crate::atlas::Contents;
 use crate::canvas::Capacity;
 use crate::error::{Result, fail};
@@ -28,13 +29,12 @@ pub(crate) struct Pipeline {
     /// The simplest shader, and the one with shapes. Each is compiled when it is first needed.
     programs: [Option<Program>; 2],
     vertex_array: u32,
-    /// Records, palette and numbers, end to end, and the texture that the vertex shader reads them through.
-    buffer: u32,
-    words: u32,
+    /// Records, palette and numbers, end to end.
+    words: Stream,
     max_words: usize,
     atlas: u32,
     uploaded_atlas: Contents,
-    /// The serial of the frame in `buffer`, or 0.
+    /// The serial of the frame that was uploaded last, or 0.
     pub uploaded_frame: u64,
 }
 
@@ -50,21 +50,18 @@ impl Pipeline {
             let most = Capacity::default();
             let capacity = Capacity {
                 atlas_side: most.atlas_side.min(side),
-                picture_side: most.picture_side.min(integer(gl::MAX_RENDERBUFFER_SIZE) as u32),
+                picture_side: most.picture_side.min(side),
                 // The dearest record is a shape: three words, a colour and twelve numbers.
                 records: most.records.min(max_words / 16),
             };
-            let (mut vertex_array, mut buffer, mut textures) = (0, 0, [0; 2]);
+            let (mut vertex_array, mut atlas, words) = (0, 0, Stream::new());
             gl::GenVertexArrays(1, &mut vertex_array);
-            gl::GenBuffers(1, &mut buffer);
-            gl::GenTextures(2, textures.as_mut_ptr());
-            let [words, atlas] = textures;
+            gl::GenTextures(1, &mut atlas);
             let programs = [Some(Program::compile(false)?), None];
             let pipeline = Self {
                 capacity,
                 programs,
                 vertex_array,
-                buffer,
                 words,
                 max_words,
                 atlas,
@@ -76,10 +73,6 @@ impl Pipeline {
             gl::TexParameteri(gl::TEXTURE_2D, gl::TEXTURE_MAG_FILTER, gl::NEAREST as i32);
             gl::TexParameteri(gl::TEXTURE_2D, gl::TEXTURE_WRAP_S, gl::CLAMP_TO_EDGE as i32);
             gl::TexParameteri(gl::TEXTURE_2D, gl::TEXTURE_WRAP_T, gl::CLAMP_TO_EDGE as i32);
-            gl::BufferData(gl::ARRAY_BUFFER, 4, ptr::null(), gl::STREAM_DRAW);
-            gl::ActiveTexture(gl::TEXTURE1);
-            gl::TexBuffer(gl::TEXTURE_BUFFER, gl::R32UI, buffer);
-            gl::ActiveTexture(gl::TEXTURE0);
             Ok(pipeline)
         }
     }
@@ -91,9 +84,6 @@ impl Pipeline {
         // SAFETY: the context is current, and the names are ours.
         unsafe {
             gl::BindVertexArray(self.vertex_array);
-            gl::BindBuffer(gl::ARRAY_BUFFER, self.buffer);
-            gl::ActiveTexture(gl::TEXTURE1);
-            gl::BindTexture(gl::TEXTURE_BUFFER, self.words);
             gl::ActiveTexture(gl::TEXTURE0);
             gl::BindTexture(gl::TEXTURE_2D, self.atlas);
         }
@@ -128,7 +118,7 @@ impl Pipeline {
         let has_shapes = !frame.numbers.is_empty();
         // SAFETY: the context is current with our objects bound, and the shader reads only what was just uploaded.
         unsafe {
-            self.upload(frame);
+            self.upload(frame)?;
             let program = match &mut self.programs[usize::from(has_shapes)] {
                 Some(program) => program,
                 missing => missing.insert(Program::compile(has_shapes)?),
@@ -149,10 +139,11 @@ impl Pipeline {
     /// # Safety
     ///
     /// As for [`draw`](Self::draw).
-    unsafe fn upload(&mut self, frame: &Frame) {
+    unsafe fn upload(&mut self, frame: &Frame) -> Result<()> {
         let is_same_atlas = frame.atlas.continues(&self.uploaded_atlas);
         // SAFETY: each pointer is to a live slice of the size that the call is given.
         unsafe {
+            gl::ActiveTexture(gl::TEXTURE0);
             if !is_same_atlas {
                 // llvmpipe is fastest with an unsized format, filled from BGRA.
                 let side = frame.atlas.side as i32;
@@ -184,22 +175,13 @@ impl Pipeline {
                 );
             }
             self.uploaded_atlas.set(&frame.atlas);
+            gl::ActiveTexture(gl::TEXTURE1);
             if is_same_atlas && frame.serial == self.uploaded_frame {
-                return;
+                self.words.bind();
+                return Ok(());
             }
-            self.uploaded_frame = frame.serial;
-            // New storage each time, so that the driver need not wait for the last frame. Sizes repeat, so it is reused.
-            gl::BufferData(
-                gl::ARRAY_BUFFER,
-                frame.upload_bytes().next_power_of_two().min(4 * self.max_words) as isize,
-                ptr::null(),
-                gl::STREAM_DRAW,
-            );
-            let mut offset = 0;
-            for part in frame.parts().into_iter().filter(|part| !part.is_empty()) {
-                gl::BufferSubData(gl::ARRAY_BUFFER, offset as isize, part.len() as isize, part.as_ptr().cast());
-                offset += part.len();
-            }
+            self.uploaded_frame = 0;
+            self.words.upload(frame.parts(), 4 * self.max_words).map(|()| self.uploaded_frame = frame.serial)
         }
     }
 
@@ -210,8 +192,8 @@ impl Pipeline {
         // SAFETY: the names are ours.
         unsafe {
             self.programs.iter().flatten().for_each(|program| gl::DeleteProgram(program.id));
-            gl::DeleteTextures(2, [self.words, self.atlas].as_ptr());
-            gl::DeleteBuffers(1, &self.buffer);
+            gl::DeleteTextures(1, &self.atlas);
+            self.words.delete();
             gl::DeleteVertexArrays(1, &self.vertex_array);
         }
     }

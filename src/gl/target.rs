@@ -71,11 +71,14 @@ impl Target {
         // SAFETY: the context is current, and each pointer is to a live local.
         unsafe {
             gl::GenFramebuffers(1, &mut picture.framebuffer);
-            gl::GenRenderbuffers(1, &mut picture.color);
+            gl::GenTextures(1, &mut picture.color);
             gl::BindFramebuffer(gl::FRAMEBUFFER, picture.framebuffer);
-            gl::BindRenderbuffer(gl::RENDERBUFFER, picture.color);
-            gl::RenderbufferStorage(gl::RENDERBUFFER, gl::RGBA, picture.area.width(), picture.area.height());
-            gl::FramebufferRenderbuffer(gl::FRAMEBUFFER, gl::COLOR_ATTACHMENT0, gl::RENDERBUFFER, picture.color);
+            // A window's pixels are BGRA, on which llvmpipe is twice as fast. Only a texture can be asked for that order.
+            let (width, height) = (picture.area.width(), picture.area.height());
+            gl::BindTexture(gl::TEXTURE_2D, picture.color);
+            gl::TexImage2D(gl::TEXTURE_2D, 0, gl::RGBA as i32, width, height, 0, gl::BGRA, gl::UNSIGNED_BYTE, std::ptr::null());
+            gl::FramebufferTexture2D(gl::FRAMEBUFFER, gl::COLOR_ATTACHMENT0, gl::TEXTURE_2D, picture.color, 0);
+            self.pipeline.bind();
             if gl::CheckFramebufferStatus(gl::FRAMEBUFFER) != gl::FRAMEBUFFER_COMPLETE {
                 fail!("the GL driver has no room for a picture of {width}x{height}; choose a smaller size or scale");
             }
@@ -103,7 +106,7 @@ impl Drop for Offscreen {
         // SAFETY: the maker promised a current context, and the names are ours. The window is bound again.
         unsafe {
             gl::DeleteFramebuffers(1, &self.framebuffer);
-            gl::DeleteRenderbuffers(1, &self.color);
+            gl::DeleteTextures(1, &self.color);
         }
     }
 }

@@ -20,7 +20,7 @@ pub(super) trait FromLua<'a>: Sized {
 }
 
 impl<'a> Slot<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn to<T: FromLua<'a>>(self) -> Result<T> {
         T::read(self)
     }
@@ -31,7 +31,7 @@ impl<'a> Slot<'a> {
     }
 
     /// Looks at each field of a table of options. `look` must run no Lua code.
-    #[inline]
+    #[inline(always)]
     pub fn fields(
         self,
         known: &[&'static str],
@@ -46,15 +46,20 @@ impl<'a> Slot<'a> {
         })
     }
 
+    /// A table with holes can claim any length.
+    fn list_len(self) -> Result<usize> {
+        const MOST: usize = 4 * limits::RECORDS;
+        if self.kind() == Kind::Table && self.len() > MOST {
+            fail!("the list has {} items, and the limit is {MOST}", self.len());
+        }
+        Ok(self.len())
+    }
+
     /// Each item of a list.
-    #[inline]
+    #[inline(always)]
     pub fn list<T>(self, mut read: impl FnMut(Slot<'_>) -> Result<T>) -> Result<Vec<T>> {
         let mut list = Vec::with_capacity(self.len().min(4096));
-        // A table with holes can claim any length.
-        if self.kind() == Kind::Table && self.len() > 4 * limits::RECORDS {
-            fail!("the list has {} items, and the limit is {}", self.len(), 4 * limits::RECORDS);
-        }
-        self.items(self.len(), |item| {
+        self.items(self.list_len()?, |item| {
             list.push(read(item).map_err(|cause| error!("item {}: {cause}", list.len() + 1))?);
             Ok(())
         })?;
@@ -62,7 +67,7 @@ impl<'a> Slot<'a> {
     }
 
     /// Lends the value as `tostring` would show it.
-    #[inline]
+    #[inline(always)]
     pub fn with_text<T>(self, look: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
         if let Some(bytes) = self.bytes() {
             return look(bytes);
@@ -78,13 +83,23 @@ impl<'a> Slot<'a> {
 
 impl Call<'_> {
     /// The argument at `position`, from 1.
-    #[inline]
+    #[inline(always)]
     pub fn arg<'a, T: FromLua<'a>>(&'a self, position: usize) -> Result<T> {
         T::read(self.slot(position)).map_err(|cause| self.bad_argument(position, &cause))
     }
 
+    /// A style, without the cost of copying one that `style` made. Any other is read into `spare`.
+    #[inline(always)]
+    pub fn style<'a>(&'a self, position: usize, spare: &'a mut Option<Style>) -> Result<&'a Style> {
+        match self.slot(position).object() {
+            Some(style) => Ok(style),
+            None if self.slot(position).kind() == Kind::Nil => Ok(&Style::DEFAULT),
+            None => Ok(spare.insert(self.arg(position)?)),
+        }
+    }
+
     /// The first `N` arguments, as numbers.
-    #[inline]
+    #[inline(always)]
     pub fn numbers<const N: usize>(&self) -> Result<[f64; N]> {
         let mut numbers = [0.0; N];
         for (index, number) in numbers.iter_mut().enumerate() {
@@ -122,16 +137,24 @@ impl Call<'_> {
 }
 
 impl<'a, T: FromLua<'a>> FromLua<'a> for Option<T> {
-    #[inline]
+    #[inline(always)]
     fn read(slot: Slot<'a>) -> Result<Self> {
         if slot.kind() == Kind::Nil { Ok(None) } else { T::read(slot).map(Some) }
     }
 }
 
 impl FromLua<'_> for f64 {
-    #[inline]
+    #[inline(always)]
     fn read(slot: Slot<'_>) -> Result<Self> {
         slot.number().ok_or_else(|| slot.expected("number"))
+    }
+}
+
+impl FromLua<'_> for Vec<f64> {
+    fn read(slot: Slot<'_>) -> Result<Self> {
+        let numbers = slot.numbers(slot.list_len()?)?;
+        // Reading it again finds the words for the item that is no number.
+        if numbers.len() == slot.len() { Ok(numbers) } else { slot.list(|number| number.to()) }
     }
 }
 
@@ -158,7 +181,7 @@ impl FromLua<'_> for bool {
 }
 
 impl<'a> FromLua<'a> for &'a [u8] {
-    #[inline]
+    #[inline(always)]
     fn read(slot: Slot<'a>) -> Result<Self> {
         slot.bytes().ok_or_else(|| slot.expected("string"))
     }
@@ -166,7 +189,7 @@ impl<'a> FromLua<'a> for &'a [u8] {
 
 /// A name of some kind.
 impl<'a> FromLua<'a> for &'a str {
-    #[inline]
+    #[inline(always)]
     fn read(slot: Slot<'a>) -> Result<Self> {
         let bytes: &[u8] = slot.to()?;
         if bytes.len() > 4 * limits::KEY_BYTES {
@@ -224,7 +247,7 @@ impl FromLua<'_> for Ref {
 
 /// Nil is white.
 impl FromLua<'_> for Color {
-    #[inline]
+    #[inline(always)]
     fn read(slot: Slot<'_>) -> Result<Self> {
         match slot.kind() {
             Kind::Number => match slot.integer().and_then(|integer| u32::try_from(integer).ok()) {
@@ -279,10 +302,10 @@ fn spelt_color(slot: Slot<'_>) -> Result<Color> {
 
 /// Nil is the default style.
 impl FromLua<'_> for Style {
-    #[inline]
+    #[inline(always)]
     fn read(slot: Slot<'_>) -> Result<Self> {
         match slot.object() {
-            Some(style) => Ok(style),
+            Some(&style) => Ok(style),
             None if slot.kind() == Kind::Nil => Ok(Self::DEFAULT),
             None => spelt_style(slot),
         }
@@ -301,7 +324,7 @@ fn spelt_style(slot: Slot<'_>) -> Result<Style> {
     slot.fields(&FIELDS, |name, value| {
         match name {
             "size" => style.size = value.to()?,
-            "font" => style.font = value.object().map_or_else(|| value.call.host().font(value.to()?), Ok)?,
+            "font" => style.font = value.object().copied().map_or_else(|| value.call.host().font(value.to()?), Ok)?,
             "outline" if value.kind() == Kind::Bool => {
                 style.outline = if value.is_true() { Outline::Dark } else { Outline::None }
             }

@@ -5,7 +5,7 @@ use crate::error::{Result, error, fail};
 use crate::format::{self, Spec};
 
 /// Appends what `tostring` gives, if that is simple. Says whether it was.
-#[inline]
+#[inline(always)]
 pub(super) fn write_item(item: Item<'_>, out: &mut Vec<u8>) -> bool {
     match item {
         Item::Nil => out.extend(b"nil"),
@@ -19,7 +19,7 @@ pub(super) fn write_item(item: Item<'_>, out: &mut Vec<u8>) -> bool {
 }
 
 /// Writes a common conversion. Says whether this was one.
-#[inline]
+#[inline(always)]
 fn write(spec: &Spec, value: Slot<'_>, out: &mut Vec<u8>) -> bool {
     if !spec.is_text() {
         return spec.write(|| value.integer(), || value.number(), out);
@@ -37,7 +37,7 @@ fn write(spec: &Spec, value: Slot<'_>, out: &mut Vec<u8>) -> bool {
 /// Formats the arguments after `position`, handing each conversion that is not common to `other`.
 ///
 /// Gives up, and says so, if `other` does or the text grows past `most` bytes.
-#[inline]
+#[inline(always)]
 fn format_with(
     call: &Call<'_>,
     format: &[u8],
@@ -55,7 +55,7 @@ fn format_with(
 }
 
 /// Does the work of `string.format`, if every conversion is common. Says whether it did.
-#[inline]
+#[inline(always)]
 pub(super) fn common(call: &Call<'_>, out: &mut Vec<u8>) -> bool {
     const MOST_BYTES: usize = 1 << 16;
     let format = call.slot(1).bytes().filter(|format| format.len() < MOST_BYTES);
@@ -63,7 +63,7 @@ pub(super) fn common(call: &Call<'_>, out: &mut Vec<u8>) -> bool {
 }
 
 /// Formats for `textf`, whose format is at position `first`. A fraction is cut for `%d`, and nil shows as `--`.
-#[inline]
+#[inline(always)]
 pub(super) fn lenient(call: &Call<'_>, format: &[u8], first: usize, out: &mut Vec<u8>) -> Result<()> {
     let most = crate::limits::TEXT_BYTES;
     let other = |spec: &Spec, text: &[u8], position, out: &mut Vec<u8>| {

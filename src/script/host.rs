@@ -141,7 +141,7 @@ impl Host {
     }
 
     /// Hold it only while no Lua code can run.
-    #[inline]
+    #[inline(always)]
     pub fn ui(&self) -> Result<RefMut<'_, Ui>> {
         let ui = self.env.ui.try_borrow_mut().ok().filter(|_| self.phase.get() != Phase::Closed);
         ui.ok_or_else(|| Error::new("the HUD cannot be used from this finalizer"))
@@ -152,17 +152,25 @@ impl Host {
     }
 
     /// Runs something that draws. A script that fills the frame is stopped.
-    #[inline]
+    #[inline(always)]
     pub fn draw<T>(&self, call: &Call<'_>, draw: impl FnOnce(&mut Ui) -> Result<T>) -> Result<T> {
+        let drawn = draw(&mut *self.ui_to_draw(call)?);
+        drawn.inspect_err(|cause| self.stop_if_full(cause))
+    }
+
+    #[inline(always)]
+    pub fn ui_to_draw(&self, call: &Call<'_>) -> Result<RefMut<'_, Ui>> {
         if self.phase.get() != Phase::Drawing {
             self.draw_outside_frame(call)?;
         }
-        let mut ui = self.ui()?;
-        draw(&mut ui).inspect_err(|cause| {
-            if ui.is_full_error(cause) {
-                self.env.watchdog.stop(format!("stopped: {cause}"));
-            }
-        })
+        self.ui()
+    }
+
+    #[cold]
+    pub fn stop_if_full(&self, cause: &Error) {
+        if self.ui().is_ok_and(|ui| ui.is_full_error(cause)) {
+            self.env.watchdog.stop(format!("stopped: {cause}"));
+        }
     }
 
     #[cold]

@@ -41,7 +41,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Decoded<'_> {
     if !bytes.iter().fold(false, |found, &byte| found | is_control(byte)) {
         return Decoded { text, spans: Vec::new() };
     }
-    let mut decoded = Decoded::default();
+    let mut decoded = Decoded { text: String::with_capacity(text.len()).into(), spans: Vec::new() };
     let mut parser = Parser::<DefaultCharAccumulator>::new();
     text.bytes().for_each(|byte| parser.advance(&mut decoded, byte));
     decoded

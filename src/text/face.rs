@@ -113,6 +113,8 @@ pub(crate) struct Face {
     pub descent: f64,
     pub line_gap: f64,
     pub has_color: bool,
+    /// A bit for each ASCII character that it has.
+    ascii: u128,
     /// Axis values, for a variable font.
     pub variations: Vec<(&'static str, f32)>,
     /// Whether weight and slant are imitated, because the font has none of its own.
@@ -158,7 +160,9 @@ impl Face {
             [line.ascender, -line.descender, line.line_gap].map(|units| (units.to_f64() / units_per_em).clamp(0.0, 4.0))
         });
         let off = LIGATURES.iter().filter(|_| source.literal).map(|tag| Feature::new(Tag::new(tag), 0, ..));
+        let has_glyph = |code: &u8| font.charmap().map_unicode(char::from(*code)).is_some_and(|glyph| glyph.to_u32() != 0);
         Some(Self {
+            ascii: (0..128).filter(has_glyph).map(|code| 1 << code).sum(),
             slots: Slots::new(&tables, source.literal),
             embolden: cut.weight >= 600 && own.weight < 600 && !varies(b"wght"),
             slant: cut.italic && !own.italic && slant_axis.is_none(),
@@ -178,6 +182,11 @@ impl Face {
             has_color,
             variations,
         })
+    }
+
+    #[inline]
+    pub fn has_ascii(&self, byte: u8) -> bool {
+        byte < 128 && self.ascii >> byte & 1 != 0
     }
 
     /// The glyph that the font's character map gives.

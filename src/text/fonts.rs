@@ -189,11 +189,6 @@ impl Fonts {
     /// The face that should draw this grapheme: `primary` if it can, or if no other can.
     pub fn covering(&mut self, primary: FaceId, grapheme: &str, cut: Cut) -> FaceId {
         let face = self.face(primary);
-        if let [byte] = *grapheme.as_bytes()
-            && face.glyph(byte.into()).is_some()
-        {
-            return primary;
-        }
         let emoji = unicode::is_emoji(grapheme);
         let needed = || grapheme.chars().filter(|&c| !unicode::is_ignorable(c));
         let has_all = needed().all(|c| face.glyph(c).is_some() || c.is_whitespace());

@@ -46,7 +46,7 @@ impl Setter<'_> {
     pub fn lay_out(&mut self, bytes: &[u8], align: Align, wrap_px: Option<i32>) -> Result<Layout> {
         let decoded = ansi::decode(bytes);
         let mut layout = Layout::default();
-        let (mut items, mut start) = (Vec::new(), 0);
+        let (mut items, mut start) = (Vec::with_capacity(bytes.len().min(1024)), 0);
         for text in decoded.text.split('\n') {
             let bidi = (!text.is_ascii() && text.chars().any(unicode::is_right_to_left))
                 .then(|| ParagraphBidiInfo::new(text, None));

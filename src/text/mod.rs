@@ -22,9 +22,10 @@ mod touched;
 mod unicode;
 
 use std::cell::OnceCell;
+use std::hash::BuildHasher;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub(crate) use self::fonts::Fonts;
 pub(crate) use self::layout::{Layout, Placed};
@@ -45,6 +46,7 @@ use crate::limits;
 
 /// The longest line that the table places.
 pub(crate) const PLAIN_BYTES: usize = 1024;
+const SIGHTINGS: usize = 1 << 14;
 const MAX_STRIKES: usize = 512;
 /// Bytes of blocks to keep.
 const CACHE_BYTES: usize = 16 << 20;
@@ -52,7 +54,7 @@ const CACHE_BYTES: usize = 16 << 20;
 /// Laid-out text.
 pub(crate) struct Block {
     pub layout: Layout,
-    /// Made when the block is first wholly on screen; `None` if a glyph is too large for one record.
+    /// Made when the block is first wholly on screen; `None` if a glyph is too large for one record, or the block is not kept.
     pub stamp: OnceCell<Option<Stamp>>,
 }
 
@@ -81,6 +83,10 @@ pub(crate) struct Typesetter {
     runs: RunCache,
     blocks: FxHashMap<(usize, Align, Option<i32>), Blocks>,
     block_bytes: usize,
+    /// Blocks that are freed a few at a time, since freeing them all would hold a frame up.
+    evicted: Box<dyn Iterator<Item = (Box<[u8]>, Rc<Block>)>>,
+    /// Parts of the hashes of texts that were laid out lately.
+    sightings: Box<[[u16; 4]; SIGHTINGS]>,
 }
 
 impl Typesetter {
@@ -95,6 +101,8 @@ impl Typesetter {
             runs: RunCache::default(),
             blocks: FxHashMap::default(),
             block_bytes: 0,
+            evicted: Box::new(std::iter::empty()),
+            sightings: bytemuck::zeroed_box(),
         }
     }
 
@@ -120,12 +128,13 @@ impl Typesetter {
     }
 
     /// Makes this the style that the other methods use.
-    #[inline]
+    #[inline(always)]
     pub fn select(&mut self, style: &Style) -> Result<()> {
         let key = StrikeKey::of(style);
         if key == self.current.0 { Ok(()) } else { self.switch(key, style) }
     }
 
+    #[inline(never)]
     fn switch(&mut self, key: StrikeKey, style: &Style) -> Result<()> {
         if let Some(&id) = self.strike_ids.get(&key) {
             self.current = (key, id);
@@ -155,7 +164,7 @@ impl Typesetter {
     pub fn learn(&mut self, text: &[u8], mut atlas: Option<&mut Atlas>) -> Result<bool> {
         let strike = &mut self.strikes[self.current.1];
         let metrics = strike.metrics;
-        let Ok(text) = str::from_utf8(text) else { return Ok(false) };
+        let Some(text) = str::from_utf8(text).ok().filter(|text| !text.contains(['\n', '\x1b'])) else { return Ok(false) };
         let face = self.fonts.face(metrics.face);
         if metrics.is_sheet || face.slots.place(&mut face.shaper, text)?.is_none() {
             return Ok(false);
@@ -204,17 +213,32 @@ impl Typesetter {
         let key @ (_, align, wrap_px) = self.block_key(style);
         let metrics = *self.metrics();
         let layout = Setter { fonts: &mut self.fonts, cache: &mut self.runs, metrics }.lay_out(text, align, wrap_px)?;
+        // Text that changes in every frame would only churn the cache, so it is kept from its second sighting.
+        let hash = FxBuildHasher.hash_one(text);
+        let (recent, mark) = (&mut self.sightings[hash as usize % SIGHTINGS], (hash >> 32) as u16);
+        if !recent.contains(&mark) {
+            *recent = [mark, recent[0], recent[1], recent[2]];
+            return Ok(Rc::new(Block { layout, stamp: OnceCell::from(None) }));
+        }
         if self.block_bytes > CACHE_BYTES {
-            self.blocks.clear();
+            self.evicted = Box::new(std::mem::take(&mut self.blocks).into_values().flatten());
             self.block_bytes = 0;
         }
+        self.evicted.nth(1);
         self.block_bytes += 256 + text.len() + layout.glyphs.len() * (size_of::<Placed>() + 2 * size_of::<Record>());
         let block = Rc::new(Block { layout, stamp: OnceCell::new() });
         self.blocks.entry(key).or_default().insert(text.into(), block.clone());
         Ok(block)
     }
 
-    pub fn sprites(&mut self, atlas: &mut Atlas, glyph: &Placed) -> Result<Pair> {
-        self.sprites.get(&mut self.fonts, atlas, &self.strikes[self.current.1].metrics, glyph.face, glyph.glyph)
+    #[inline]
+    pub fn sprites(&mut self, atlas: &mut Atlas, glyph: &Placed) -> Result<&Pair> {
+        let Strike { metrics, recent, .. } = &mut self.strikes[self.current.1];
+        let (key, (known, pair)) = (Some((glyph.face, glyph.glyph)), &mut recent[glyph.glyph as usize % 256]);
+        if *known != key {
+            *pair = self.sprites.get(&mut self.fonts, atlas, metrics, glyph.face, glyph.glyph)?;
+            *known = key;
+        }
+        Ok(pair)
     }
 }

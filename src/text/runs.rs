@@ -45,7 +45,9 @@ struct Run {
 /// Shaped runs in font units, so that they serve every size.
 #[derive(Default)]
 pub(super) struct RunCache {
-    runs: FxHashMap<(FaceId, Script, bool), FxHashMap<Box<str>, Rc<[Shaped]>>>,
+    runs: FxHashMap<(FaceId, Script, bool), FxHashMap<Box<str>, Rc<Vec<Shaped>>>>,
+    /// The face and the script of a character, by the face that was asked for.
+    characters: FxHashMap<(FaceId, char), (FaceId, Option<Script>)>,
     bytes: usize,
 }
 
@@ -83,7 +85,7 @@ impl Setter<'_> {
             if self.metrics.column_px > 0 && run.face != self.metrics.face {
                 keep_columns(items, text, UNJOINED.contains(&script), fixed(f64::from(self.metrics.column_px)));
             }
-            for cluster in items.chunk_by_mut(|a, b| a.cluster == b.cluster) {
+            for cluster in items.chunk_by_mut(|a, b| a.cluster == b.cluster).take_while(|_| self.metrics.spacing != 0) {
                 if cluster.iter().any(|item| item.advance != 0) {
                     cluster[cluster.len() - 1].advance += self.metrics.spacing;
                 }
@@ -93,11 +95,20 @@ impl Setter<'_> {
     }
 
     fn split(&mut self, text: &str, bytes: Range<usize>) -> Vec<Run> {
-        let mut runs: Vec<Run> = Vec::new();
-        for (offset, grapheme) in text[bytes.clone()].grapheme_indices(true) {
-            let start = bytes.start + offset;
-            let face = self.fonts.covering(self.metrics.face, grapheme, self.metrics.cut);
-            let script = grapheme.chars().find_map(unicode::script);
+        let mut runs: Vec<Run> = Vec::with_capacity(16);
+        let mut start = bytes.start;
+        while start < bytes.end {
+            let rest = &text[start..bytes.end];
+            // ASCII that the font has is taken in one piece, but for a last character that a mark might join.
+            let primary = self.fonts.face(self.metrics.face);
+            let ascii = rest.bytes().take_while(|&byte| primary.has_ascii(byte)).count();
+            let (grapheme, (face, script)) = match &rest[..if ascii == rest.len() { ascii } else { ascii.saturating_sub(1) }] {
+                "" => {
+                    let grapheme = rest.graphemes(true).next().unwrap_or(rest);
+                    (grapheme, self.classify(grapheme))
+                }
+                piece => (piece, (self.metrics.face, piece.chars().find_map(unicode::script))),
+            };
             match runs.last_mut() {
                 Some(run) if run.face == face && (script.is_none() || run.script.is_none() || run.script == script) => {
                     run.script = run.script.or(script);
@@ -105,11 +116,22 @@ impl Setter<'_> {
                 }
                 _ => runs.push(Run { bytes: start..start + grapheme.len(), face, script }),
             }
+            start += grapheme.len();
         }
         runs
     }
 
-    fn shape(&mut self, id: FaceId, text: &str, script: Script, right_to_left: bool) -> Result<Rc<[Shaped]>> {
+    fn classify(&mut self, grapheme: &str) -> (FaceId, Option<Script>) {
+        let Metrics { face, cut, .. } = self.metrics;
+        let mut find = || (self.fonts.covering(face, grapheme, cut), grapheme.chars().find_map(unicode::script));
+        let Ok(c) = grapheme.parse() else { return find() };
+        *self.cache.characters.entry((face, c)).or_insert_with(|| {
+            self.cache.bytes += 32;
+            find()
+        })
+    }
+
+    fn shape(&mut self, id: FaceId, text: &str, script: Script, right_to_left: bool) -> Result<Rc<Vec<Shaped>>> {
         if self.cache.bytes > CACHE_BYTES {
             *self.cache = RunCache::default();
         }
@@ -124,8 +146,8 @@ impl Setter<'_> {
         {
             return Ok(plain.into());
         }
-        let shaped: Rc<[Shaped]> = face.shaper.shape(text, script, right_to_left)?.into();
-        self.cache.bytes += 64 + text.len() + size_of_val(&*shaped);
+        let shaped: Rc<Vec<Shaped>> = face.shaper.shape(text, script, right_to_left)?.into();
+        self.cache.bytes += 64 + text.len() + size_of_val(&shaped[..]);
         known.insert(text.into(), shaped.clone());
         Ok(shaped)
     }

@@ -92,7 +92,15 @@ impl Slots {
     }
 
     /// The slot and glyph of `c`, unless it needs the shaper.
+    #[inline(always)]
     pub fn learn(&mut self, shaper: &mut Shaper, c: char) -> Result<Option<(u8, Shaped)>> {
+        match self.states.get(c as usize) {
+            Some(&State::Plain(shaped)) if c.is_ascii() => Ok(Some((c as u8, shaped))),
+            _ => self.learn_any(shaper, c),
+        }
+    }
+
+    fn learn_any(&mut self, shaper: &mut Shaper, c: char) -> Result<Option<(u8, Shaped)>> {
         let code = u32::from(c);
         let mut slot = match code {
             0..0x80 => code as u8,
@@ -134,6 +142,7 @@ impl Slots {
     }
 
     /// The kerning between two plain characters in font units, unless the font does more to them than that.
+    #[inline(always)]
     fn learn_pair(&mut self, shaper: &mut Shaper, pair: [(char, u8, Shaped); 2]) -> Result<Option<i32>> {
         let Some(kerning) = &mut self.kerning else { return Ok(Some(0)) };
         let [(left_char, left_slot, left), (right_char, right_slot, right)] = pair;

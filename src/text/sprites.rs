@@ -30,6 +30,7 @@ impl Sprite {
     }
 
     /// The sprite as one record at a further offset, if it is small enough for one.
+    #[inline]
     pub fn record(&self, x: i32, y: i32) -> Option<Record> {
         let is_small = i32::from(self.region.width.max(self.region.height)) <= MAX_QUAD_PX;
         is_small.then(|| Record::picture(self.x + x, self.y + y, self.region, self.tinted))

@@ -3,6 +3,7 @@
 use super::face::Cut;
 use super::fonts::{FaceId, Fonts};
 use super::slots::Slots;
+use super::sprites::Pair;
 use super::style::{Font, Outline, Style};
 use crate::error::{Result, fail};
 use crate::frame::Record;
@@ -84,6 +85,8 @@ impl Metrics {
 pub(crate) struct Strike {
     pub metrics: Metrics,
     pub cells: [Cell; 256],
+    /// Glyphs of laid-out text that were drawn lately, by the low byte of their number.
+    pub recent: [(Option<(FaceId, u32)>, Pair); 256],
     /// How far the ink of any cell reaches beyond its advance and its line.
     pub overhang_px: i32,
 }
@@ -137,7 +140,7 @@ impl Strike {
             baseline_px: snap((f64::from(line_px) + (ascent - descent) * scale) / 2.0),
             edge_px: snap(scale.max(size_px / 32.0)).clamp(1, 8),
         };
-        Ok(Self { metrics, cells: [Cell::default(); 256], overhang_px: 0 })
+        Ok(Self { metrics, cells: [Cell::default(); 256], recent: [Default::default(); 256], overhang_px: 0 })
     }
 
     /// Visits each character of a line of plain text with its distance from the start, and returns the line's width.

@@ -105,7 +105,7 @@ impl Default for Style {
 }
 
 /// The parts of a style that decide how glyphs look and advance, packed to compare in one step.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, Eq)]
 pub(crate) struct StrikeKey([u64; 3]);
 
 impl StrikeKey {
@@ -122,6 +122,14 @@ impl StrikeKey {
             bits(style.line_height) << 32 | u64::from(style.spacing.to_bits()),
             u64::from(style.weight) << 16 | u64::from(style.italic) << 8 | edge,
         ])
+    }
+}
+
+impl PartialEq for StrikeKey {
+    /// Word by word: a wider comparison would wait for the words to reach memory.
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        self.0[0] == other.0[0] && self.0[1] == other.0[1] && self.0[2] == other.0[2]
     }
 }
 

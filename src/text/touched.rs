@@ -15,6 +15,7 @@ use read_fonts::types::{BigEndian, GlyphId, Tag};
 use read_fonts::{FontRef, ReadError, TableProvider};
 
 use super::face::LIGATURES;
+use super::unicode;
 
 /// What the shaper turns on for horizontal Latin text, besides [`LIGATURES`].
 const FEATURES: [&[u8; 4]; 15] = [
@@ -23,6 +24,8 @@ const FEATURES: [&[u8; 4]; 15] = [
 ];
 /// The glyph class of marks.
 const MARK: u32 = 3;
+/// Greek's numeral signs, which fonts treat as accents, and private use, where they keep accents of their own.
+const MARK_LIKE: [std::ops::RangeInclusive<u32>; 2] = [0x374..=0x375, 0xE000..=0xF8FF];
 
 type Read<T = ()> = Result<T, ReadError>;
 
@@ -56,6 +59,12 @@ impl Touched {
         let mut touched = Self { kerns: has(b"kern"), ..Self::default() };
         if let Some(Ok(classes)) = font.gdef().ok().and_then(|gdef| gdef.glyph_class_def()) {
             touched.marks = classes.iter().filter(|entry| entry.1 == MARK).map(|entry| entry.0.to_u32()).collect();
+        }
+        // Fonts often class some marks as letters. Counting too many glyphs as marks is safe.
+        let cmap = font.cmap().ok()?;
+        if let Some((.., characters)) = cmap.best_subtable() {
+            let marks = unicode::marks().chain(MARK_LIKE.into_iter().flatten()).filter_map(|code| characters.map_codepoint(code));
+            touched.marks.extend(marks.map(GlyphId::to_u32));
         }
         if let Ok(gsub) = font.gsub() {
             let variable = gsub.feature_variations().is_some();
@@ -129,7 +138,7 @@ impl Touched {
         match table {
             SequenceContext::Format1(table) => self.add(table.coverage()),
             SequenceContext::Format2(table) => self.add(table.coverage()),
-            SequenceContext::Format3(table) => self.add(table.coverages().get(0)),
+            SequenceContext::Format3(table) => self.unless_marked(table.coverages().iter(), table.coverages().get(0)),
             _ => UNKNOWN_FORMAT,
         }
     }
@@ -141,15 +150,20 @@ impl Touched {
             ChainedSequenceContext::Format2(table) => self.class_chain(table),
             ChainedSequenceContext::Format3(table) => {
                 let parts = [table.backtrack_coverages(), table.input_coverages(), table.lookahead_coverages()];
-                for coverage in parts.iter().flat_map(|part| part.iter()) {
-                    if coverage?.iter().all(|glyph| self.is_mark(glyph)) {
-                        return Ok(());
-                    }
-                }
-                self.add(table.input_coverages().get(0))
+                self.unless_marked(parts.iter().flat_map(|part| part.iter()), table.input_coverages().get(0))
             }
             _ => UNKNOWN_FORMAT,
         }
+    }
+
+    /// Adds the glyphs at which a rule starts, unless some place in it can only be a mark.
+    fn unless_marked<'a>(&mut self, places: impl Iterator<Item = Read<CoverageTable<'a>>>, start: Read<CoverageTable<'_>>) -> Read {
+        for coverage in places {
+            if coverage?.iter().all(|glyph| self.is_mark(glyph)) {
+                return Ok(());
+            }
+        }
+        self.add(start)
     }
 
     fn class_chain(&mut self, table: ChainedSequenceContextFormat2<'_>) -> Read {

@@ -34,6 +34,11 @@ pub(super) fn is_right_to_left(c: char) -> bool {
     c >= '\u{590}' && CLASSES.contains(&CodePointMapData::<BidiClass>::new().get(c))
 }
 
+/// The combining marks that can follow a Latin letter or a sign.
+pub(super) fn marks() -> impl Iterator<Item = u32> {
+    CodePointMapData::<props::Script>::new().iter_ranges_for_value(props::Script::Inherited).flatten()
+}
+
 /// Whether `c` is never drawn itself, like a joiner or a variation selector.
 pub(super) fn is_ignorable(c: char) -> bool {
     CodePointSetData::new::<props::DefaultIgnorableCodePoint>().contains(c)

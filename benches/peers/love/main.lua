@@ -48,10 +48,10 @@ local scenes = {
   end,
   rectangles = function()
     return function(f)
-      for i = 1, 10000 do
-        local color = COLORS[i % 8 + 1]
-        graphics.setColor(color[1], color[2], color[3])
-        graphics.rectangle("fill", (i * 37 + f) % 1850, (i * 91 + f) % 1060, 12, 8)
+      for row = 0, 99 do
+        local y = row * 10 + f % 8
+        graphics.setColor(COLORS[row % 8 + 1])
+        for x = 0, 99 * 18, 18 do graphics.rectangle("fill", x, y, 12, 8) end
       end
     end
   end,

@@ -27,25 +27,34 @@ super::list! {
 }
 
 fn text(call: &Call<'_>) -> Result<Return> {
-    let ([x, y], color, style) = (call.numbers()?, call.arg(4)?, call.arg(5)?);
-    let size = call.slot(3).with_text(|text| call.host().draw(call, |ui| ui.canvas.text(x, y, text, color, &style)))?;
+    let ([x, y], color, mut spare) = (call.numbers()?, call.arg(4)?, None);
+    let style = call.style(5, &mut spare)?;
+    match call.slot(3).bytes() {
+        Some(text) => draw_text(call, x, y, text, color, style),
+        None => call.slot(3).with_text(|text| draw_text(call, x, y, text, color, style)),
+    }
+}
+
+#[inline(always)]
+fn draw_text(call: &Call<'_>, x: f64, y: f64, text: &[u8], color: Color, style: &Style) -> Result<Return> {
+    let drawn = call.host().ui_to_draw(call)?.canvas.text(x, y, text, color, style);
+    let size = drawn.inspect_err(|cause| call.host().stop_if_full(cause))?;
     call.give_pair([size.width, size.height])
 }
 
 fn textf(call: &Call<'_>) -> Result<Return> {
-    let ([x, y], color) = (call.numbers()?, call.arg(3)?);
+    let ([x, y], color, mut spare) = (call.numbers()?, call.arg(3)?, None);
     let (style, format, position) = match call.slot(4).bytes() {
-        Some(format) => (Style::DEFAULT, format, 4),
+        Some(format) => (&Style::DEFAULT, format, 4),
         None if call.slot(3).kind() == Kind::String && call.slot(4).kind() == Kind::Number => {
             fail!("'textf' takes a colour before its format; nil is white")
         }
-        None => (call.arg(4)?, call.arg(5)?, 5),
+        None => (call.style(4, &mut spare)?, call.arg(5)?, 5),
     };
-    let size = call.with_scratch(|text| {
+    call.with_scratch(|text| {
         format::lenient(call, format, position, text)?;
-        call.host().draw(call, |ui| ui.canvas.text(x, y, &*text, color, &style))
-    })?;
-    call.give_pair([size.width, size.height])
+        draw_text(call, x, y, text, color, style)
+    })
 }
 
 fn measure(call: &Call<'_>) -> Result<Return> {
@@ -93,7 +102,7 @@ fn line(call: &Call<'_>) -> Result<Return> {
 }
 
 fn polyline(call: &Call<'_>) -> Result<Return> {
-    let numbers = call.slot(1).list(|number| number.to::<f64>()).map_err(|cause| call.bad_argument(1, &cause))?;
+    let numbers: Vec<f64> = call.arg(1)?;
     let (color, width) = (call.arg(2)?, call.arg::<Option<f64>>(3)?);
     let (points, []) = numbers.as_chunks() else {
         fail!("'polyline' takes an x and a y for each point, and got {} numbers", numbers.len())

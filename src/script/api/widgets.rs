@@ -73,7 +73,7 @@ fn watch(call: &Call<'_>) -> Result<Return> {
 fn graph(call: &Call<'_>) -> Result<Return> {
     let (data, options) = (call.slot(1), call.arg::<Option<Graph>>(2)?.unwrap_or_default());
     if data.kind() == Kind::Table && data.get(Item::Integer(1), |first| Ok(first.kind() != Kind::String))? {
-        let numbers = data.list(|number| number.to::<f64>()).map_err(|cause| call.bad_argument(1, &cause))?;
+        let numbers: Vec<f64> = call.arg(1)?;
         return add(call, |ui| ui.graph_numbers(&numbers, options));
     }
     let keys = keys(call)?;

@@ -1,5 +1,6 @@
 //! One call from Lua to a binding: its arguments and its results.
 
+use std::any::TypeId;
 use std::ffi::{CStr, c_int};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -48,14 +49,13 @@ pub enum Item<'a> {
 
 impl Item<'_> {
     /// A number, as an integer if it is whole.
-    #[inline]
+    #[inline(always)]
     pub fn of(number: f64) -> Self {
-        let whole = number as i64;
-        if whole as f64 == number && whole.unsigned_abs() < 1 << 53 {
-            Self::Integer(whole)
-        } else {
-            Self::Number(number)
-        }
+        // Adding this rounds to a whole number in the low bits, far more cheaply than a conversion does.
+        const SHIFT: f64 = (3u64 << 51) as f64;
+        let shifted = number + SHIFT;
+        let is_whole = shifted - SHIFT == number && number.abs() < SHIFT / 4.0;
+        if is_whole { Self::Integer(shifted.to_bits() as i64 - SHIFT.to_bits() as i64) } else { Self::Number(number) }
     }
 }
 
@@ -74,6 +74,13 @@ pub struct Call<'a> {
 const NO_VALUE: c_int = ffi::lua_upvalueindex(255);
 /// Userdata starts with this, so that ours can be told from a file or a native module's.
 pub(super) const TAG: u64 = u64::from_le_bytes(*b"luahud\xFF\0");
+
+#[repr(C)]
+pub(super) struct Object<T> {
+    pub tag: u64,
+    pub kind: TypeId,
+    pub value: T,
+}
 
 unsafe extern "C-unwind" fn dispatch(state: *mut lua_State) -> c_int {
     // SAFETY: the first upvalue is a static binding. Only this frame is left, with no destructor, when Lua is given
@@ -109,7 +116,7 @@ unsafe extern "C-unwind" fn dispatch(state: *mut lua_State) -> c_int {
 /// # Safety
 ///
 /// The stack must have room. A string can raise an error, and a table needs the list of tables at index 1.
-#[inline]
+#[inline(always)]
 unsafe fn push_raw(state: *mut lua_State, item: Item<'_>) {
     // SAFETY: the caller's promise.
     unsafe {
@@ -134,7 +141,7 @@ impl<'a> Call<'a> {
         Self { state, context: unsafe { context(state) }, count: 0, binding: &NONE }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn host(&self) -> &'a Host {
         &self.context.host
     }
@@ -144,19 +151,19 @@ impl<'a> Call<'a> {
     }
 
     /// The number of arguments.
-    #[inline]
+    #[inline(always)]
     pub fn count(&self) -> usize {
         self.count as usize
     }
 
     /// An argument, from 1. One that was not given is nil.
-    #[inline]
+    #[inline(always)]
     pub fn slot(&self, position: usize) -> Slot<'_> {
         Slot { call: self, index: if position <= self.count() { position as c_int } else { NO_VALUE } }
     }
 
     /// What was pushed last.
-    #[inline]
+    #[inline(always)]
     pub(super) fn top(&self) -> Slot<'_> {
         // SAFETY: the state is alive.
         Slot { call: self, index: unsafe { ffi::lua_gettop(self.state) } }
@@ -174,7 +181,7 @@ impl<'a> Call<'a> {
     }
 
     /// Lends the scratch text, emptied. What `work` leaves in it is what [`Return::Scratch`] returns.
-    #[inline]
+    #[inline(always)]
     pub fn with_scratch<T>(&self, work: impl FnOnce(&mut Vec<u8>) -> T) -> T {
         let mut scratch = self.context.scratch.take();
         scratch.clear();
@@ -196,7 +203,7 @@ impl<'a> Call<'a> {
         None
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn make_room(&self) -> Result<()> {
         // SAFETY: this raises no error.
         if unsafe { ffi::lua_checkstack(self.state, 8) } == 0 { Err(Error::new("stack overflow")) } else { Ok(()) }
@@ -269,7 +276,7 @@ impl<'a> Call<'a> {
     }
 
     /// Ends a binding that has pushed nothing else with two numbers, as integers if they are whole.
-    #[inline]
+    #[inline(always)]
     pub fn give_pair(&self, numbers: [f64; 2]) -> Result<Return> {
         for number in numbers {
             // SAFETY: Lua calls a function with room for twenty values.
@@ -315,12 +322,12 @@ impl<'a> Call<'a> {
 
     /// Pushes a value that only [`Slot::object`] can read. `name` is its type in messages.
     pub fn push_object<T: Copy + 'static>(&self, name: &CStr, value: T) -> Result<()> {
-        const { assert!(align_of::<T>() <= 8) };
+        const { assert!(align_of::<Object<T>>() <= 8) };
         // SAFETY: the new block has the size and alignment of what is written to it.
         unsafe {
             self.protect(0, 1, |state| {
-                let block = ffi::lua_newuserdatauv(state, size_of::<(u64, std::any::TypeId, T)>(), 0);
-                block.cast::<(u64, std::any::TypeId, T)>().write_unaligned((TAG, std::any::TypeId::of::<T>(), value));
+                let block = ffi::lua_newuserdatauv(state, size_of::<Object<T>>(), 0);
+                block.cast::<Object<T>>().write(Object { tag: TAG, kind: TypeId::of::<T>(), value });
                 if ffi::luaL_newmetatable(state, name.as_ptr()) != 0 {
                     ffi::lua_pushboolean(state, 0);
                     ffi::lua_setfield(state, -2, c"__metatable".as_ptr());

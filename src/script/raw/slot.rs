@@ -5,7 +5,7 @@ use std::ffi::c_int;
 
 use mlua::ffi;
 
-use super::call::{Call, Item, Ref, TAG};
+use super::call::{Call, Item, Object, Ref, TAG};
 use crate::error::{Result, fail};
 use crate::script::format;
 
@@ -29,7 +29,7 @@ pub struct Slot<'a> {
 }
 
 impl<'a> Slot<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn kind(self) -> Kind {
         // SAFETY: the index is acceptable, and this raises no error. The same holds for each query below.
         match unsafe { ffi::lua_type(self.call.state, self.index) } {
@@ -53,14 +53,14 @@ impl<'a> Slot<'a> {
         if self.kind() == Kind::Nil { "nil".into() } else { format!("a {}", self.type_name()) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_true(self) -> bool {
         // SAFETY: a query.
         unsafe { ffi::lua_toboolean(self.call.state, self.index) != 0 }
     }
 
     /// A number, or a string that spells one.
-    #[inline]
+    #[inline(always)]
     pub fn number(self) -> Option<f64> {
         let mut is_number = 0;
         // SAFETY: a query.
@@ -69,7 +69,7 @@ impl<'a> Slot<'a> {
     }
 
     /// As [`number`](Self::number), if that is whole.
-    #[inline]
+    #[inline(always)]
     pub fn integer(self) -> Option<i64> {
         let mut is_integer = 0;
         // SAFETY: a query.
@@ -77,7 +77,7 @@ impl<'a> Slot<'a> {
         (is_integer != 0).then_some(integer)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn bytes(self) -> Option<&'a [u8]> {
         let mut length = 0;
         // SAFETY: asking a string for its bytes converts nothing, and they last as long as it is on the stack.
@@ -88,7 +88,7 @@ impl<'a> Slot<'a> {
     }
 
     /// The value, if it is nil, a boolean, a number or a string.
-    #[inline]
+    #[inline(always)]
     pub fn item(self) -> Option<Item<'a>> {
         match self.kind() {
             Kind::Nil => Some(Item::Nil),
@@ -103,17 +103,13 @@ impl<'a> Slot<'a> {
     }
 
     /// What [`Call::push_object`] made.
-    #[inline]
-    pub fn object<T: Copy + 'static>(self) -> Option<T> {
-        // SAFETY: a block of the right size is read as plain bytes, and is taken for a `T` only if it says so.
+    #[inline(always)]
+    pub fn object<T: Copy + 'static>(self) -> Option<&'a T> {
+        // SAFETY: a block of the right size is taken for an object only if it starts as one. Nothing changes one.
         unsafe {
-            let block = ffi::lua_touserdata(self.call.state, self.index).cast::<(u64, TypeId, T)>();
-            let fits =
-                !block.is_null() && ffi::lua_rawlen(self.call.state, self.index) == size_of::<(u64, TypeId, T)>();
-            let is_ours = fits
-                && (&raw const (*block).0).read_unaligned() == TAG
-                && (&raw const (*block).1).read_unaligned() == TypeId::of::<T>();
-            is_ours.then(|| (&raw const (*block).2).read_unaligned())
+            let block = ffi::lua_touserdata(self.call.state, self.index).cast::<Object<T>>();
+            let fits = !block.is_null() && ffi::lua_rawlen(self.call.state, self.index) == size_of::<Object<T>>();
+            (fits && (*block).tag == TAG && (*block).kind == TypeId::of::<T>()).then(|| &(*block).value)
         }
     }
 
@@ -130,7 +126,7 @@ impl<'a> Slot<'a> {
     }
 
     /// Lends the value on top, and then pops it and whatever is above it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn consume<T>(self, look: impl FnOnce(Slot<'_>) -> T) -> T {
         let result = look(self);
         // SAFETY: nothing from this index up can still be borrowed, and none of it is to be closed.
@@ -155,7 +151,7 @@ impl<'a> Slot<'a> {
     }
 
     /// Looks at the first `count` items of a list.
-    #[inline]
+    #[inline(always)]
     pub fn items(self, count: usize, mut look: impl FnMut(Slot<'_>) -> Result<()>) -> Result<()> {
         self.need_table()?;
         let index = self.call.top().index + 1;
@@ -166,8 +162,30 @@ impl<'a> Slot<'a> {
         })
     }
 
+    /// The first `count` items of a list, or as many of them as are numbers.
+    pub fn numbers(self, count: usize) -> Result<Vec<f64>> {
+        const AT_ONCE: usize = 8;
+        self.need_table()?;
+        let (state, top, mut numbers) = (self.call.state, self.call.top().index, Vec::with_capacity(count));
+        for position in 0..count {
+            let place = (position % AT_ONCE) as c_int;
+            // SAFETY: this is a table, there is room for so many values, and a raw read raises no error.
+            unsafe {
+                if place == 0 {
+                    ffi::lua_settop(state, top);
+                }
+                ffi::lua_rawgeti(state, self.index, position as i64 + 1);
+            }
+            let Some(number) = (Slot { index: top + 1 + place, ..self }).number() else { break };
+            numbers.push(number);
+        }
+        // SAFETY: only what was pushed here is dropped.
+        unsafe { ffi::lua_settop(state, top) };
+        Ok(numbers)
+    }
+
     /// Looks at each key and value of a table. `look` must run no Lua code, which could change the table.
-    #[inline]
+    #[inline(always)]
     pub fn pairs(self, mut look: impl FnMut(Slot<'_>, Slot<'_>) -> Result<()>) -> Result<()> {
         self.need_table()?;
         // SAFETY: there is room, and `lua_next` raises an error only for a key that the table has lost.
@@ -220,7 +238,7 @@ impl<'a> Slot<'a> {
     }
 
     /// Appends what `tostring` gives. That may run Lua code.
-    #[inline]
+    #[inline(always)]
     pub fn write_to(self, out: &mut Vec<u8>) -> Result<()> {
         if self.item().is_some_and(|item| format::write_item(item, out)) {
             return Ok(());

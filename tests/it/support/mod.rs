@@ -80,7 +80,7 @@ impl Scratch {
             .env("XDG_RUNTIME_DIR", self.0.path())
             .env_remove("DISPLAY")
             .env_remove("WAYLAND_DISPLAY");
-        command.stdin(std::process::Stdio::null());
+        command.env_remove("LD_LIBRARY_PATH").stdin(std::process::Stdio::null());
         command
     }
 

@@ -1,0 +1,104 @@
+//! The buffers that frames are uploaded to.
+//!
+//! A few are used in turn, each with a fence, so that an upload neither waits for the GPU nor allocates.
+
+use std::ptr;
+
+use gl::types::GLsync;
+
+use crate::error::{Result, fail};
+
+const BUFFERS: usize = 3;
+
+#[derive(Default)]
+struct Buffer {
+    name: u32,
+    /// The vertex shader reads the buffer through this.
+    texture: u32,
+    bytes: usize,
+    /// Set after the last draw that reads it.
+    fence: GLsync,
+}
+
+/// Every method needs its context to be current. The first buffer holds the last frame.
+#[derive(Default)]
+pub(super) struct Stream([Buffer; BUFFERS]);
+
+impl Stream {
+    /// # Safety
+    ///
+    /// See the type.
+    pub unsafe fn new() -> Self {
+        let mut stream = Self::default();
+        for buffer in &mut stream.0 {
+            // SAFETY: the context is current, and each pointer is to a live field.
+            unsafe {
+                gl::GenBuffers(1, &mut buffer.name);
+                gl::GenTextures(1, &mut buffer.texture);
+            }
+        }
+        stream
+    }
+
+    /// Binds the last frame to the active texture unit.
+    ///
+    /// # Safety
+    ///
+    /// See the type.
+    pub unsafe fn bind(&self) {
+        // SAFETY: the name is ours.
+        unsafe { gl::BindTexture(gl::TEXTURE_BUFFER, self.0[0].texture) };
+    }
+
+    /// Puts the parts, which must not all be empty, end to end in the next buffer, and binds that.
+    ///
+    /// # Safety
+    ///
+    /// See the type.
+    pub unsafe fn upload(&mut self, parts: [&[u8]; 3], most_bytes: usize) -> Result<()> {
+        let bytes: usize = parts.iter().map(|part| part.len()).sum();
+        // SAFETY: the names are ours, the mapped range has room for the parts, and the GPU is done with it or it is new.
+        unsafe {
+            self.0[0].fence = gl::FenceSync(gl::SYNC_GPU_COMMANDS_COMPLETE, 0);
+            self.0.rotate_left(1);
+            self.bind();
+            let buffer = &mut self.0[0];
+            let fence = std::mem::take(&mut buffer.fence);
+            let is_free = fence.is_null()
+                || [gl::ALREADY_SIGNALED, gl::CONDITION_SATISFIED].contains(&gl::ClientWaitSync(fence, 0, 0));
+            gl::DeleteSync(fence);
+            gl::BindBuffer(gl::ARRAY_BUFFER, buffer.name);
+            if bytes > buffer.bytes || !is_free {
+                buffer.bytes = bytes.next_power_of_two().min(most_bytes);
+                gl::BufferData(gl::ARRAY_BUFFER, buffer.bytes as isize, ptr::null(), gl::STREAM_DRAW);
+                gl::TexBuffer(gl::TEXTURE_BUFFER, gl::R32UI, buffer.name);
+            }
+            let mut place =
+                gl::MapBufferRange(gl::ARRAY_BUFFER, 0, bytes as isize, gl::MAP_WRITE_BIT | gl::MAP_UNSYNCHRONIZED_BIT)
+                    .cast::<u8>();
+            if place.is_null() {
+                fail!("the GL driver has no room for a frame of {bytes} bytes; draw less");
+            }
+            for part in parts {
+                place.copy_from_nonoverlapping(part.as_ptr(), part.len());
+                place = place.add(part.len());
+            }
+            gl::UnmapBuffer(gl::ARRAY_BUFFER);
+        }
+        Ok(())
+    }
+
+    /// # Safety
+    ///
+    /// See the type. The stream must not be used again.
+    pub unsafe fn delete(&self) {
+        for buffer in &self.0 {
+            // SAFETY: the names are ours, and a null fence is ignored.
+            unsafe {
+                gl::DeleteSync(buffer.fence);
+                gl::DeleteTextures(1, &buffer.texture);
+                gl::DeleteBuffers(1, &buffer.name);
+            }
+        }
+    }
+}
