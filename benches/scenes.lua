@@ -77,8 +77,8 @@ local scenes = {
   rectangles = function()
     return function(f)
       for row = 0, 99 do
-        local y, color = row * 10 + f % 8, COLORS[row % 8 + 1]
-        for x = 0, 99 * 18, 18 do rect(x, y, 12, 8, color) end
+        local y = row * 10 + f % 8
+        for column = 0, 99 do rect(column * 18, y, 12, 8, 0x404040FF + (column << 24)) end
       end
     end
   end,

@@ -7,9 +7,9 @@ use crate::error::{Result, fail};
 pub(crate) const NO_GL_CURE: &str =
     "install your graphics driver or Mesa's (Debian: libgl1-mesa-dri), or set LIBGL_ALWAYS_SOFTWARE=1";
 
-/// Loads what is not loaded yet, and returns the context's version.
+/// Loads the functions, and returns the context's version.
 ///
-/// The `gl` crate keeps its pointers in globals, which a Rust host may share, so those it has are left alone.
+/// The `gl` crate keeps its pointers in globals, which a Rust host may share, so none is ever replaced with null.
 ///
 /// # Safety
 ///
@@ -17,12 +17,11 @@ pub(crate) const NO_GL_CURE: &str =
 pub(crate) unsafe fn functions(mut loader: impl FnMut(&str) -> *const c_void) -> Result<(u32, u32)> {
     macro_rules! load {
         ($($name:ident)+) => {$(
-            if !gl::$name::is_loaded() {
-                gl::$name::load_with(&mut loader);
-            }
-            if !gl::$name::is_loaded() {
+            let address = loader(concat!("gl", stringify!($name)));
+            if address.is_null() {
                 fail!("luahud needs OpenGL 3.3, and gl{} is missing; {NO_GL_CURE}", stringify!($name));
             }
+            gl::$name::load_with(|_| address);
         )+};
     }
     load!(GetString);

@@ -48,8 +48,6 @@ impl Target {
         let [red, green, blue, alpha] = premultiplied(background.0.to_be_bytes()).map(|part| f32::from(part) / 255.0);
         // SAFETY: the context is current, and nothing has unbound our objects.
         unsafe {
-            // Software drivers learn of a window's new size only here.
-            gl::Viewport(0, 0, window.width(), window.height());
             gl::ClearColor(red, green, blue, alpha);
             gl::Clear(gl::COLOR_BUFFER_BIT);
             self.pipeline.draw(frame, window, false)
@@ -76,7 +74,17 @@ impl Target {
             // A window's pixels are BGRA, on which llvmpipe is twice as fast. Only a texture can be asked for that order.
             let (width, height) = (picture.area.width(), picture.area.height());
             gl::BindTexture(gl::TEXTURE_2D, picture.color);
-            gl::TexImage2D(gl::TEXTURE_2D, 0, gl::RGBA as i32, width, height, 0, gl::BGRA, gl::UNSIGNED_BYTE, std::ptr::null());
+            gl::TexImage2D(
+                gl::TEXTURE_2D,
+                0,
+                gl::RGBA as i32,
+                width,
+                height,
+                0,
+                gl::BGRA,
+                gl::UNSIGNED_BYTE,
+                std::ptr::null(),
+            );
             gl::FramebufferTexture2D(gl::FRAMEBUFFER, gl::COLOR_ATTACHMENT0, gl::TEXTURE_2D, picture.color, 0);
             self.pipeline.bind();
             if gl::CheckFramebufferStatus(gl::FRAMEBUFFER) != gl::FRAMEBUFFER_COMPLETE {

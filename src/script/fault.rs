@@ -25,7 +25,7 @@ impl Place {
 /// A call that failed, as Lua tells it.
 pub(super) struct Failure {
     message: String,
-    place: Option<Place>,
+    pub place: Option<Place>,
     is_stop: bool,
 }
 

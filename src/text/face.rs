@@ -160,7 +160,8 @@ impl Face {
             [line.ascender, -line.descender, line.line_gap].map(|units| (units.to_f64() / units_per_em).clamp(0.0, 4.0))
         });
         let off = LIGATURES.iter().filter(|_| source.literal).map(|tag| Feature::new(Tag::new(tag), 0, ..));
-        let has_glyph = |code: &u8| font.charmap().map_unicode(char::from(*code)).is_some_and(|glyph| glyph.to_u32() != 0);
+        let has_glyph =
+            |code: &u8| font.charmap().map_unicode(char::from(*code)).is_some_and(|glyph| glyph.to_u32() != 0);
         Some(Self {
             ascii: (0..128).filter(has_glyph).map(|code| 1 << code).sum(),
             slots: Slots::new(&tables, source.literal),

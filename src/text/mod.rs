@@ -164,7 +164,9 @@ impl Typesetter {
     pub fn learn(&mut self, text: &[u8], mut atlas: Option<&mut Atlas>) -> Result<bool> {
         let strike = &mut self.strikes[self.current.1];
         let metrics = strike.metrics;
-        let Some(text) = str::from_utf8(text).ok().filter(|text| !text.contains(['\n', '\x1b'])) else { return Ok(false) };
+        let Some(text) = str::from_utf8(text).ok().filter(|text| !text.contains(['\n', '\x1b'])) else {
+            return Ok(false);
+        };
         let face = self.fonts.face(metrics.face);
         if metrics.is_sheet || face.slots.place(&mut face.shaper, text)?.is_none() {
             return Ok(false);

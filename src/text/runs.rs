@@ -102,13 +102,14 @@ impl Setter<'_> {
             // ASCII that the font has is taken in one piece, but for a last character that a mark might join.
             let primary = self.fonts.face(self.metrics.face);
             let ascii = rest.bytes().take_while(|&byte| primary.has_ascii(byte)).count();
-            let (grapheme, (face, script)) = match &rest[..if ascii == rest.len() { ascii } else { ascii.saturating_sub(1) }] {
-                "" => {
-                    let grapheme = rest.graphemes(true).next().unwrap_or(rest);
-                    (grapheme, self.classify(grapheme))
-                }
-                piece => (piece, (self.metrics.face, piece.chars().find_map(unicode::script))),
-            };
+            let (grapheme, (face, script)) =
+                match &rest[..if ascii == rest.len() { ascii } else { ascii.saturating_sub(1) }] {
+                    "" => {
+                        let grapheme = rest.graphemes(true).next().unwrap_or(rest);
+                        (grapheme, self.classify(grapheme))
+                    }
+                    piece => (piece, (self.metrics.face, piece.chars().find_map(unicode::script))),
+                };
             match runs.last_mut() {
                 Some(run) if run.face == face && (script.is_none() || run.script.is_none() || run.script == script) => {
                     run.script = run.script.or(script);

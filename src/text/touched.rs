@@ -63,7 +63,9 @@ impl Touched {
         // Fonts often class some marks as letters. Counting too many glyphs as marks is safe.
         let cmap = font.cmap().ok()?;
         if let Some((.., characters)) = cmap.best_subtable() {
-            let marks = unicode::marks().chain(MARK_LIKE.into_iter().flatten()).filter_map(|code| characters.map_codepoint(code));
+            let marks = unicode::marks()
+                .chain(MARK_LIKE.into_iter().flatten())
+                .filter_map(|code| characters.map_codepoint(code));
             touched.marks.extend(marks.map(GlyphId::to_u32));
         }
         if let Ok(gsub) = font.gsub() {
@@ -157,7 +159,11 @@ impl Touched {
     }
 
     /// Adds the glyphs at which a rule starts, unless some place in it can only be a mark.
-    fn unless_marked<'a>(&mut self, places: impl Iterator<Item = Read<CoverageTable<'a>>>, start: Read<CoverageTable<'_>>) -> Read {
+    fn unless_marked<'a>(
+        &mut self,
+        places: impl Iterator<Item = Read<CoverageTable<'a>>>,
+        start: Read<CoverageTable<'_>>,
+    ) -> Read {
         for coverage in places {
             if coverage?.iter().all(|glyph| self.is_mark(glyph)) {
                 return Ok(());

@@ -10,6 +10,13 @@ type Handle = *mut c_void;
 /// `glXMakeContextCurrent` and `eglMakeCurrent` both take a display, two surfaces and a context.
 type MakeCurrent = unsafe extern "C" fn(Handle, Handle, Handle, Handle) -> c_int;
 
+const GLX: [&CStr; 2] = [c"libGLX.so.0", c"libGL.so.1"];
+
+/// GLFW unloads GLX when it ends, but the `gl` crate keeps pointers into it.
+pub(super) fn keep_glx_loaded() {
+    std::mem::forget(Library::find(&GLX));
+}
+
 /// A library that the process has loaded. One that it has not can have no current context.
 struct Library(Handle);
 
@@ -89,7 +96,7 @@ impl Current {
             [c"glXGetCurrentDisplay", c"glXGetCurrentDrawable", c"glXGetCurrentReadDrawable", c"glXGetCurrentContext"];
         let saved = Saved::from(&[c"libEGL.so.1"], egl, c"eglMakeCurrent")
             .inspect(|egl| egl.set([egl.handles[0], null_mut(), null_mut(), null_mut()]));
-        let saved = saved.or_else(|| Saved::from(&[c"libGLX.so.0", c"libGL.so.1"], glx, c"glXMakeContextCurrent"));
+        let saved = saved.or_else(|| Saved::from(&GLX, glx, c"glXMakeContextCurrent"));
         // SAFETY: the caller's promise.
         Self(Some((unsafe { glfwGetCurrentContext() }, saved)))
     }

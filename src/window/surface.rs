@@ -8,7 +8,7 @@ use std::os::fd::BorrowedFd;
 use glfw::{Context, WindowHint, ffi};
 
 use super::CLASS;
-use super::current::Current;
+use super::current::{Current, keep_glx_loaded};
 use crate::bitmap::Image;
 use crate::color::Color;
 use crate::error::{Result, error};
@@ -36,6 +36,8 @@ pub fn exit_on_lost_display() {
 pub(super) struct Surface {
     window: ManuallyDrop<glfw::PWindow>,
     pub target: Target,
+    painted_size: (i32, i32),
+    has_just_swapped: bool,
     /// Whether we started GLFW, and so may take its events.
     owns_glfw: bool,
     /// With the display gone, any call into Xlib would end the process.
@@ -90,13 +92,21 @@ impl Surface {
         let (mut window, _) =
             created.ok_or_else(|| error!("luahud needs OpenGL 3.3, and this display has none; {NO_GL_CURE}"))?;
         window.make_current();
+        keep_glx_loaded();
         // Frames are paced by the clock, and a host must never wait for our swap.
         glfw.set_swap_interval(glfw::SwapInterval::None);
         // SAFETY: our new context is current, and GLFW finds its functions.
         let target = unsafe {
             Target::new(|name| glfw.get_proc_address_raw(name).map_or(std::ptr::null(), |it| it as *const c_void))
         }?;
-        Ok(Self { window: ManuallyDrop::new(window), target, owns_glfw, is_lost: false })
+        Ok(Self {
+            window: ManuallyDrop::new(window),
+            target,
+            painted_size: (0, 0),
+            has_just_swapped: false,
+            owns_glfw,
+            is_lost: false,
+        })
     }
 
     pub fn id(&self) -> u32 {
@@ -137,6 +147,14 @@ impl Surface {
         before_swap: impl FnOnce(&dyn Fn() -> Image) -> Result<()>,
     ) -> Result<()> {
         let _current = self.enter();
+        let size = (area.width(), area.height());
+        if std::mem::replace(&mut self.painted_size, size) != size && !self.has_just_swapped {
+            // Mesa looks at a window's size only after a swap.
+            // SAFETY: our context is current.
+            unsafe { self.target.paint(&Frame::default(), area, background) }?;
+            self.window.swap_buffers();
+        }
+        self.has_just_swapped = true;
         // SAFETY: our context is current, and the window is the size of `area`.
         unsafe {
             self.target.paint(frame, area, background)?;
@@ -148,6 +166,7 @@ impl Surface {
 
     pub fn picture(&mut self, frame: &Frame) -> Result<Image> {
         let _current = self.enter();
+        self.has_just_swapped = false;
         // SAFETY: our context is current.
         unsafe { self.target.picture(frame, Color::TRANSPARENT) }
     }

@@ -50,8 +50,10 @@ local scenes = {
     return function(f)
       for row = 0, 99 do
         local y = row * 10 + f % 8
-        graphics.setColor(COLORS[row % 8 + 1])
-        for x = 0, 99 * 18, 18 do graphics.rectangle("fill", x, y, 12, 8) end
+        for column = 0, 99 do
+          graphics.setColor(0.25 + column / 255, 0.25, 0.25)
+          graphics.rectangle("fill", column * 18, y, 12, 8)
+        end
       end
     end
   end,

@@ -113,7 +113,7 @@ pub(super) fn tree(value: Slot<'_>, most: usize) -> Result<Tree> {
 
 impl Tree {
     fn add(&mut self, name: String, value: Slot<'_>, most: usize) -> Result<()> {
-        let depth = self.ancestors.len();
+        let depth = self.ancestors.len().saturating_sub(1);
         let shown = match value.kind() {
             Kind::Table if self.ancestors.contains(&value.address()) => "(cycle)".into(),
             Kind::Table if depth >= MAX_DEPTH => "{…}".into(),

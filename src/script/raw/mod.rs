@@ -211,12 +211,10 @@ impl Vm {
                 Err(cause) => Some(Failure::stop(cause.to_string(), None)),
             }
         };
-        match watchdog.leave() {
-            Some(reason) => {
-                Err(Failure::stop(reason, self.context.stopped_at.borrow_mut().get_or_insert(None).clone()))
-            }
-            None => failure.map_or(Ok(()), Err),
-        }
+        let Some(reason) = watchdog.leave() else { return failure.map_or(Ok(()), Err) };
+        // If the hook never ran, the script failed by itself first.
+        let place = self.context.stopped_at.borrow_mut().get_or_insert(None).clone();
+        Err(Failure::stop(reason, place.or(failure.and_then(|failure| failure.place))))
     }
 
     /// Reads the error that ended the runner, and makes it ready to run again.
@@ -231,7 +229,6 @@ impl Vm {
             let place = place(self.runner);
             let message = self.with(|call| {
                 let mut text = Vec::new();
-                ffi::lua_pushvalue(self.runner, -1);
                 ffi::lua_xmove(self.runner, self.main, 1);
                 call.top()
                     .write_to(&mut text)

@@ -53,7 +53,7 @@ impl Desktop {
         let mut desktop = Self::bare(width, height);
         let started = desktop.scratch.path("openbox-started");
         desktop._manager =
-            Some(Running::start(desktop.command("openbox").args(["--startup", "touch openbox-started"])));
+            Some(Running::start(desktop.command("openbox").args(["--startup", &format!("touch {started:?}")])));
         until("openbox", || started.exists());
         desktop.start_compositor();
         desktop

@@ -1,0 +1,122 @@
+//! The examples, and hosts that are less kind.
+
+use std::path::Path;
+
+use crate::support::{Desktop, LUAHUD, Running, Scratch, library_folder, project, run, until, wait_for};
+
+const GOLD: [u8; 4] = [255, 215, 0, 255];
+const GAME: [u8; 4] = [51, 51, 102, 255];
+
+/// Waits for the bar of examples/hud.lua and for its text, on the window of this title or else on the screen.
+fn shows_the_hud(desktop: &Desktop, host: &Running, title: Option<&str>) -> [i16; 2] {
+    let find = |title| desktop.shell(&format!("xdotool search --onlyvisible --name '{title}' || true")).parse().ok();
+    let [x, y, ..] = title.map_or([0; 4], |title| desktop.place(wait_for("the window", || find(title))));
+    desktop.shows_box(GOLD, Some([x + 16, y + 16, x + 176, y + 28]));
+    assert!(
+        desktop.grab([x + 16, y + 32, 160, 18]).count(|pixel| pixel[0] > 200 && pixel[2] > 200) > 30,
+        "{}",
+        host.stderr()
+    );
+    title.into_iter().for_each(|_| desktop.shows(x + 100, y + 200, GAME));
+    [x, y]
+}
+
+fn rust_example(desktop: &Desktop, name: &str) -> Running {
+    Running::start(&mut desktop.command(Path::new(LUAHUD).with_file_name("examples").join(name)))
+}
+
+#[test]
+fn rust_with_an_overlay() {
+    let desktop = Desktop::new(800, 500);
+    shows_the_hud(&desktop, &rust_example(&desktop, "overlay"), None);
+}
+
+#[test]
+fn rust_in_frame_keeps_its_context_and_events_as_overlays_come_and_go() {
+    let desktop = Desktop::new(800, 500);
+    let mut host = rust_example(&desktop, "in_frame");
+    let [x, y] = shows_the_hud(&desktop, &host, Some("game"));
+    for color in [crate::support::GREEN, GAME, crate::support::GREEN, GAME] {
+        desktop.shows(x + 20, y + 304, color);
+        let graph = || desktop.grab([x + 340, y, 300, 140]);
+        let before = graph();
+        until("the host to go on drawing", || graph() != before);
+        desktop.shell("xdotool key space");
+    }
+    desktop.shell("wmctrl -c game");
+    assert!(host.wait().success());
+}
+
+#[test]
+fn c_with_glfw_and_cpp_with_sdl() {
+    for (source, packages) in [("examples/glfw.c", "glfw3 gl"), ("examples/sdl.cpp", "sdl2 gl")] {
+        let desktop = Desktop::new(800, 500);
+        let mut host = Running::start(
+            desktop.command(desktop.scratch.compile(source, packages, "")).arg(project("examples/hud.lua")),
+        );
+        shows_the_hud(&desktop, &host, Some("game"));
+        desktop.shell("wmctrl -c game");
+        assert!(host.wait().success(), "{source}");
+    }
+}
+
+#[test]
+fn python_with_ctypes() {
+    let desktop = Desktop::new(800, 500);
+    let mut python = desktop.command("python3");
+    python.args(["examples/with_ctypes.py", "examples/hud.lua"].map(project)).env("LD_LIBRARY_PATH", library_folder());
+    shows_the_hud(&desktop, &Running::start(&mut python), None);
+}
+
+#[test]
+fn a_hostile_host_gets_our_pixels_and_keeps_its_state() {
+    let desktop = Desktop::bare(320, 200);
+    let host = desktop.scratch.compile("tests/hosts/hostile.c", "egl gl lua5.3", "-pthread");
+    for profile in ["core", "compatibility"] {
+        for target in ["plain", "srgb", "multisampled"] {
+            run(desktop.command(&host).args([profile, target])).succeeded();
+        }
+    }
+}
+
+#[test]
+fn the_library_exports_what_the_header_declares_and_nothing_else() {
+    let symbols = run(Scratch::default()
+        .command("nm")
+        .args(["-D", "--defined-only", "-j"])
+        .arg(library_folder().join("libluahud.so")))
+    .succeeded()
+    .stdout;
+    let header = std::fs::read_to_string(project("include/luahud.h")).unwrap();
+    assert!(symbols.lines().count() > 20);
+    symbols.lines().for_each(|symbol| {
+        assert!(symbol.starts_with("luahud_") && header.contains(&format!("{symbol}(")), "{symbol}")
+    });
+}
+
+#[test]
+fn a_client_does_nothing_until_an_overlay_runs_and_never_waits_for_it() {
+    let desktop = Desktop::bare(320, 200);
+    let client = "import ctypes, sys, time
+lib = ctypes.CDLL('libluahud.so')
+lib.luahud_open.restype = ctypes.c_void_p
+options = (ctypes.c_char_p * 32)(None, b'default')
+hud = ctypes.c_void_p(lib.luahud_open(options))
+for round in range(10**9):
+    for _ in range(50): assert lib.luahud_set_text(hud, b'a \"key\"', b'two\\nlines' + b' ' * 20000) == 0
+    print(round, flush=True)
+    time.sleep(0.01)";
+    let sender =
+        Running::start(desktop.command("python3").args(["-c", client]).env("LD_LIBRARY_PATH", library_folder()));
+    let let_rounds_pass = |count: usize| {
+        let goal = sender.stdout().lines().count() + count;
+        until("the sender to go on", || sender.stdout().lines().count() > goal);
+    };
+    let_rounds_pass(2);
+    let overlay = desktop.overlay("", &[]);
+    until("the value", || desktop.scratch.get("a \"key\"") == "two\nlines");
+    overlay.signal(rustix::process::Signal::STOP);
+    let_rounds_pass(40);
+    overlay.signal(rustix::process::Signal::CONT);
+    overlay.says("lines dropped because the overlay was over 16 MiB behind");
+}

@@ -1,0 +1,195 @@
+//! Scripts that run away, get stuck, or try what they may not.
+
+use std::process::Stdio;
+
+use luahud::Options;
+use rustix::process::Signal;
+
+use crate::harness::{Live, check};
+use crate::support::{BLUE, Desktop, GREEN, LUAHUD, RED, Running, Scratch, run, until};
+
+const STUCK: &str = "string.find(('a'):rep(99), ('a*'):rep(30) .. 'b')";
+
+#[test]
+fn every_kind_of_endless_loop_is_stopped_at_its_line() {
+    for runaway in [
+        "while true do end",
+        "::again:: goto again",
+        "while true do pcall(spin) end",
+        "while true do xpcall(spin, spin) end",
+        "xpcall(error, spin)",
+        "while true do coroutine.resume(coroutine.create(spin)) end",
+        "coroutine.wrap(function() while true do pcall(coroutine.wrap(spin)) end end)()",
+        "local _ = setmetatable({}, { __index = spin }).x",
+        "local _ <close> = setmetatable({}, { __close = spin })",
+        "local _ <close> = setmetatable({}, { __close = spin }) spin()",
+        "local _ <close> = setmetatable({}, { __close = spin }) error('first')",
+        "local co = coroutine.create(function() local _ <close> = setmetatable({}, { __close = spin }) coroutine.yield() end) coroutine.resume(co) coroutine.close(co)",
+        "setmetatable({}, { __gc = spin }) collectgarbage()",
+        "table.sort({ 1, 2, 3 }, spin)",
+        "string.gsub('a', 'a', spin)",
+        "load(spin)",
+        "while true do pcall(text, 0, 0, setmetatable({}, { __tostring = spin })) end",
+        "error(setmetatable({}, { __tostring = spin }))",
+        "local function tail() return tail() end tail()",
+        "table.move({}, 1, 1e15, 2)",
+        "while true do string.rep('', 1e15) end",
+        "ui.panel(function() clip(0, 0, 9, 9, spin) end)",
+    ] {
+        let script = format!("function draw()\nlocal function spin() while true do end end {runaway}\nend");
+        let outcome = check(&script, &["--frames", "3", "--time-limit", "20"])
+            .failed(1, &["hud.lua:2: stopped after the time limit of 20 ms"]);
+        assert_eq!(outcome.stderr.lines().count(), 1, "{runaway}");
+    }
+}
+
+#[test]
+fn a_loop_is_stopped_wherever_it_is() {
+    check("\nwhile true do end", &[]).failed(1, &["hud.lua:2: stopped", "1000 ms"]);
+    check("hud.every(0.01, function()\nwhile true do end end) function draw() end", &["--frames", "9"])
+        .failed(1, &["hud.lua:2: stopped", "100 ms"]);
+    check("kept = setmetatable({}, { __gc = function() while true do end end })", &[]).succeeded();
+    let scratch = Scratch::with("require 'part'");
+    scratch.write("part.lua", "\n\nwhile true do end");
+    scratch.luahud(&["check", "hud.lua"]).failed(1, &["part.lua:3: stopped"]);
+}
+
+#[test]
+fn a_runaway_gives_way_to_the_last_good_version_and_spares_the_rest() {
+    let version = |number: u32, extra: &str| {
+        format!(
+            "function draw() hud.state.n = (hud.state.n or 0) + 1 hud.set('n', hud.state.n) hud.set('version', {number}) {extra} end"
+        )
+    };
+    let mut live = Live::of(Scratch::with(version(1, "")), Options::default());
+    live.hud.add_source("other.lua", "hud.set('other', hud.get('other', 0) + 1)");
+    live.save(&version(2, "while true do end"));
+    live.fails_with("hud.lua:1: stopped");
+    assert_eq!(live.get("version"), "1");
+
+    live.save(&version(3, "while hud.get('later') do end"));
+    live.reaches("version", 3);
+    assert_eq!(live.error(), None);
+    live.hud.store().set("later", true);
+    live.reaches("version", 1);
+    assert!(live.error().is_some());
+    let frames = (live.time * 60.0).round();
+    assert_eq!([live.get("n"), live.get("other")], [frames.to_string(), (frames - 1.0).to_string()]);
+    assert_eq!(live.hud.store().history("n", 0.0, 0).len(), frames as usize);
+}
+
+#[test]
+fn being_stopped_by_a_signal_is_not_the_scripts_fault() {
+    let scratch = Scratch::with("function draw() print('started') io.read() print('done') end");
+    let mut process = Running::start(scratch.command(LUAHUD).args(["check", "hud.lua"]).stdin(Stdio::piped()));
+    until("the script", || process.stdout() == "started\n");
+    process.signal(Signal::STOP);
+    // A script that really waits is given up in this time.
+    let mut waiter = Running::start(scratch.command(LUAHUD).args(["check", "hud.lua"]).stdin(Stdio::piped()));
+    assert_eq!(waiter.wait().code(), Some(1));
+    waiter.says("hud.lua: stuck");
+    process.feed("\n");
+    process.signal(Signal::CONT);
+    assert!(process.wait().success() && process.stdout().ends_with("done\n"));
+}
+
+#[test]
+fn render_does_not_hang_on_a_native_call() {
+    Scratch::with(format!("function draw() {STUCK} end"))
+        .luahud(&["render", "hud.lua", "-o", "out.png"])
+        .failed(1, &["hud.lua: stuck"]);
+}
+
+#[test]
+fn the_overlay_outlives_stuck_calls_up_to_their_cap() {
+    let desktop = Desktop::bare(640, 400);
+    let version = |color: &str| {
+        format!(
+            "hud.state.born = hud.state.born or '{color}' hud.set('born', hud.state.born) function draw() rect(0, 300, 9, 9, '{color}') end"
+        )
+    };
+    let mut overlay = desktop.overlay(&version("red"), &[]);
+    overlay.feed("kept=7\n");
+    desktop.shows(4, 304, RED);
+    run(&mut desktop.scratch.shell("mkfifo silent")).succeeded();
+    let stuck = [STUCK, "io.open('silent')", "io.open('silent')", "io.open('silent')"];
+    for (round, (call, (name, color))) in
+        stuck.into_iter().zip([("lime", GREEN), ("blue", BLUE)].into_iter().cycle()).enumerate()
+    {
+        desktop.scratch.write("hud.lua", format!("function draw() {call} end"));
+        until("the report", || overlay.stderr().matches("hud.lua: stuck").count() > round);
+        desktop.scratch.let_frames_pass(2);
+        assert!(desktop.scratch.status()["scripts"][0]["error"].as_str().unwrap().contains("stuck"));
+        desktop.scratch.write("hud.lua", version(name));
+        if round + 1 < luahud::limits::STUCK_THREADS {
+            desktop.shows(4, 304, color);
+        }
+    }
+    overlay.says("restart luahud");
+    desktop.shows(4, 304, GREEN);
+    assert_eq!([desktop.scratch.get("kept"), desktop.scratch.get("born")], ["7", "red"]);
+    overlay.signal(Signal::INT);
+    assert!(overlay.wait().success());
+}
+
+#[test]
+fn each_closed_door_names_the_flag() {
+    for door in [
+        "io.open('made', 'w')",
+        "io.open('made', 'a')",
+        "io.open('hud.lua', 'r+')",
+        "io.output('made')",
+        "io.tmpfile()",
+        "io.popen('touch made')",
+        "os.execute('touch made')",
+        "os.remove('hud.lua')",
+        "os.rename('hud.lua', 'made')",
+        "os.tmpname()",
+        "os.exit(0)",
+        "os.setlocale('C')",
+        "package.loadlib('libc.so.6', '*')",
+        "require 'module'",
+        "debug.sethook()",
+        "require('debug').getregistry()",
+        "string.dump(print)",
+        "assert(load('\\27LuaT', 'b', 'b'))",
+        "dofile('code.luac')",
+        "hud.command { 'touch', 'made' }",
+    ] {
+        let scratch = Scratch::with(format!("function draw()\n{door} end"));
+        scratch.write("code.luac", "\x1bLuaT");
+        scratch.luahud(&["check", "hud.lua"]).failed(1, &["hud.lua:2: ", "--trust"]);
+        assert!(scratch.path("hud.lua").exists() && !scratch.path("made").exists(), "{door}");
+    }
+    check("assert(native == nil and package.loaded.native == nil and not getmetatable(io.stdout))", &[]).succeeded();
+}
+
+#[test]
+fn trust_opens_them_native_modules_too() {
+    let scratch = Scratch::with(
+        "io.open('made', 'w'):close() print(require 'module', load(string.dump(function() return 1 end))(), (os.execute 'true'))",
+    );
+    std::fs::rename(scratch.compile("tests/hosts/module.c", "", "-shared -fPIC"), scratch.path("module.so")).unwrap();
+    assert_eq!(scratch.luahud(&["--trust", "check", "hud.lua"]).succeeded().stdout, "42\t1\ttrue\n");
+    assert!(scratch.path("made").exists());
+}
+
+#[test]
+fn a_feeds_text_is_only_ever_text() {
+    let desktop = Desktop::bare(320, 200);
+    let mut overlay = desktop.overlay("function draw() if hud.get('evil') then error(hud.get('evil')) end end", &[]);
+    desktop.scratch.status();
+    run(&mut desktop.scratch.shell("luahud send quit && luahud send 'os.exit(3)'")).succeeded();
+    overlay.feed("quit\n{\"evil\": \"\\u001b]0;title\\u0007\\u009b2J%s\"}\n");
+    overlay.says("title");
+    assert!(!overlay.stderr().contains(['\x1b', '\x07', '\u{9b}']));
+    assert_eq!(desktop.scratch.status()["lines_received"], 4);
+}
+
+#[test]
+fn the_sockets_folder_must_be_the_users_own() {
+    for spoil in ["mkdir -m 777 luahud", "mkdir -m 700 elsewhere && ln -s elsewhere luahud"] {
+        run(&mut Scratch::default().shell(&format!("{spoil} && luahud ctl status")))
+            .failed(1, &["folder that you own"]);
+    }
+}

@@ -1,0 +1,165 @@
+//! How scripts run, and what they are told when they are wrong.
+
+use crate::harness::{Live, check, passes, render, render_in, try_render};
+use crate::support::{BLUE, CLEAR, Picture, RED, Scratch, WHITE};
+
+#[test]
+fn draw_gets_the_frame() {
+    let script = "function draw(f) print(f.width, f.height, f.index, f.scale, ('%.4f %.4f'):format(f.time, f.dt)) end";
+    let outcome = check(script, &["--frames", "2", "--size", "100x50", "--scale", "2"]).succeeded();
+    assert_eq!(outcome.stdout, "100\t50\t0\t2\t0.0000 0.0167\n100\t50\t1\t2\t0.0167 0.0167\n");
+}
+
+#[test]
+fn a_script_with_no_draw_runs_once_a_frame() {
+    let outcome = check("n = (n or 0) + 1 io.write(n, ' ') text(1, 1, 'hi')", &["--frames", "3", "--json"]).succeeded();
+    assert!(outcome.stdout.starts_with("1 2 3 \n"));
+    assert_eq!(outcome.json()["glyphs"], 2);
+}
+
+#[test]
+fn two_scripts_are_in_every_frame_in_order_and_apart() {
+    let mut live = Live::new("shared = 1 function draw() text(0, 0, 'ab') end");
+    live.hud.add_source("second.lua", "assert(shared == nil) text(0, 20, 'cde')");
+    assert!((0..300).all(|_| live.frame().glyphs() == 5));
+
+    let scratch = Scratch::with("rect(0, 0, 9, 9, 'red')");
+    scratch.write("over.lua", "rect(5, 0, 9, 9, 'blue')");
+    let picture = render_in(&scratch, &["over.lua"]).0;
+    assert_eq!([picture.at(4, 4), picture.at(5, 4)], [RED, BLUE]);
+}
+
+#[test]
+fn modules_and_paths_start_at_the_scripts_folder() {
+    let scratch = Scratch::default();
+    scratch.write("deep/a.lua", "print(require 'lib.one', (require 'two'), dofile 'two/init.lua', io.open('note'):read 'a', io.lines('note')())");
+    for (name, text) in [("deep/lib/one.lua", "return 1"), ("deep/two/init.lua", "return 2"), ("deep/note", "3")] {
+        scratch.write(name, text);
+    }
+    std::os::unix::fs::symlink("deep/a.lua", scratch.path("link.lua")).unwrap();
+    assert_eq!(scratch.luahud(&["check", "deep/a.lua", "link.lua"]).succeeded().stdout, "1\t2\t2\t3\t3\n".repeat(2));
+}
+
+#[test]
+fn a_file_works_however_it_was_saved() {
+    let script = "#!/usr/bin/env luahud\r\nprint('é')\r\nerror('here')\r\n";
+    let utf16: Vec<u8> = format!("\u{FEFF}{script}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [script.into(), format!("\u{FEFF}{script}").into_bytes(), utf16] {
+        assert_eq!(Scratch::with(bytes).luahud(&["check", "hud.lua"]).failed(1, &["hud.lua:3: here\n"]).stdout, "é\n");
+    }
+}
+
+#[test]
+fn a_mistake_names_the_call_the_argument_and_the_line() {
+    for (call, message) in [
+        ("text(1, nil, 'a')", "bad argument #2 to 'text' (y: number expected, got nil)"),
+        ("text(1, 1, 'a', 'blurple')", "'blurple' is not a colour"),
+        ("text(1, 1, 'a', { 255, 0, 0 })", "from 0 to 1"),
+        ("text(1, 1, 'a', -1)", "0xRRGGBBAA"),
+        ("text(1, 1, 'a', { size = 20 })", "a style comes after the colour"),
+        ("style { szie = 3 }", "did you mean 'size'?"),
+        ("style { align = 'centre' }", "did you mean 'center'?"),
+        ("textf(1, 1, nil, '%d', {})", "bad argument #5 to 'textf' (for '%d': number expected, got table)"),
+        ("textf(1, 1, nil, '%d %d', 1)", "no value"),
+        ("textf(1, 1, nil, '100%')", "write %%"),
+        ("polyline({ 1, 2, 'x', 4 }, 'red')", "item 3: number expected"),
+        ("clip(1, 2, 3, 4)", "bad argument #5 to 'clip' (fn: function expected, got nil)"),
+        ("ui.panel({ anchor = 'top right' }, print)", "did you mean 'top-right'?"),
+        ("hud.on_key('ctrl+f99', print)", "unknown key 'f99'"),
+        ("require 'absent'", "module 'absent' not found"),
+        ("setmetatable(1, {})", "bad argument #1 to 'setmetatable'"),
+        (
+            "text(1, 1, setmetatable({}, { __tostring = function() error('no', 0) end }))",
+            "__tostring of a value given to 'text' failed: no",
+        ),
+        ("error({})", "table: 0x"),
+        ("coroutine.yield()", "yield"),
+    ] {
+        check(&format!("function draw()\n  {call}\nend"), &[]).failed(1, &["hud.lua:2: ", message]);
+    }
+}
+
+#[test]
+fn an_error_in_a_module_or_behind_a_long_path_keeps_its_place() {
+    let (scratch, folder) = (Scratch::default(), "a folder with a long name/".repeat(4));
+    scratch.write(&format!("{folder}hud.lua"), "require 'part'");
+    for part in ["\nlocal x = = 1", "\nlocal x = {} + 1"] {
+        scratch.write(&format!("{folder}part.lua"), part);
+        let outcome = scratch.luahud(&["check", &format!("{folder}hud.lua")]).failed(1, &[]);
+        assert!(
+            outcome.stderr.starts_with(&format!("{folder}part.lua:2: ")) && !outcome.stderr.contains("..."),
+            "{outcome:?}"
+        );
+    }
+}
+
+#[test]
+fn the_two_kinds_of_script_do_not_mix() {
+    check("\ntext(1, 1, 'a') function draw() end", &[]).failed(1, &["hud.lua:2: 'text' draws at the top level"]);
+    check("\nhud.every(1, print)", &[]).failed(1, &["hud.lua:2: 'hud.every' needs a script that defines draw"]);
+    check("hud.every(0.01, function() text(1, 1, 'a') end) function draw() end", &["--frames", "3"])
+        .failed(1, &["a handler may not"]);
+}
+
+#[test]
+fn every_form_of_a_colour_gives_the_same_pixel() {
+    let picture = render("for x, red in ipairs { 0xFF0000FF, '#f00', '#ff0000', '#ff0000ff', 'red', 'rgb(255 0 0)', { 1, 0, 0 }, { 1.2, -0.1, 0, 1 }, rgba(1, 0, 0) } do
+          rect(x, 0, 1, 1, red)
+        end
+        rect(0, 0, 1, 1, 0xFFFFFFFF) rect(0, 1, 1, 1)");
+    assert_eq!(picture.part(1, 0, 9, 1).pixels, [RED; 9]);
+    assert_eq!([picture.at(0, 0), picture.at(0, 1), picture.at(10, 0)], [WHITE, WHITE, CLEAR]);
+}
+
+#[test]
+fn the_three_byte_habit_gets_one_warning() {
+    let outcome =
+        check("\ntext(1, 1, 'a', 0xFF0000) text(1, 1, 'b', rgba(0, 1, 0, 0))", &["--frames", "9"]).succeeded();
+    assert_eq!(outcome.stderr.lines().count(), 1);
+    assert!(outcome.stderr.starts_with("hud.lua:2: ") && outcome.stderr.contains("0xFF0000FF"));
+}
+
+#[test]
+fn an_error_in_every_frame_keeps_the_drawing_and_is_told_once_with_a_count() {
+    let scratch = Scratch::with(
+        "function draw(f) rect(0, 190, 9, 9, 'blue') if f.index > 0 then error('boom ' .. f.index) end end",
+    );
+    let outcome = try_render(&scratch, &["--frames", "601"]).failed(1, &["hud.lua:1: boom 1\n", "600 times"]);
+    assert_eq!(outcome.stderr.matches("boom").count(), 1);
+    let picture = Picture::open(&scratch.path("out.png"));
+    assert_eq!(picture.at(4, 194), BLUE);
+    assert!(picture.part(0, 0, 320, 90).count(|pixel| pixel[3] == 255) > 8000, "no banner");
+}
+
+#[test]
+fn handlers_run_when_they_are_due() {
+    let script = "ticks = 0 hud.every(0.5, function() ticks = ticks + 1 hud.set('ticks', ticks) end)
+        hud.on_key('Ctrl+F9', function() hud.set('pressed', true) end)
+        function draw(f) hud.set('drawn', f.index) end";
+    let mut live = Live::new(script);
+    (0..90).for_each(|_| _ = live.frame());
+    assert_eq!([live.get("ticks"), live.get("drawn"), live.get("pressed")], ["3", "90", ""]);
+    live.hud.press(live.hud.hotkeys()[0]);
+    live.hud.idle(luahud::View::default(), 5.0);
+    assert_eq!([live.get("ticks"), live.get("drawn"), live.get("pressed")], ["4", "90", "true"]);
+}
+
+#[test]
+fn the_guarded_standard_functions_behave_as_luas_own() {
+    passes(
+        "local next_one = coroutine.wrap(function(a) return coroutine.yield(a + 1) * 2 end)
+        assert(next_one(1) == 2 and next_one(5) == 10 and not pcall(next_one))
+        assert(select(2, xpcall(error, function(e) return e .. '!' end, 'a', 0)) == 'a!')
+        assert(('ab'):rep(10000, '-') == ('ab-'):rep(2000):rep(5):sub(1, -2) and #('x'):rep(8192) == 8192)
+        for _, shift in ipairs { 3, -3, 20000 } do
+          local list = {} for i = 1, 10000 do list[i] = i end
+          assert(table.move(list, 1, 10000, 1 + shift) == list)
+          for i = 1, 10000 do assert(list[i + shift] == i) end
+        end
+        local finalized, meta = 0, {}
+        meta.__gc = function(object) finalized = finalized + object.worth end
+        assert(getmetatable(setmetatable({ worth = 2 }, meta)) == meta and meta.__gc)
+        collectgarbage() collectgarbage() assert(finalized == 2)
+        assert(load('return x', 'name', 't', { x = 4 })() == 4 and load('return print')() == print)",
+    );
+}

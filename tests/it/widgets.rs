@@ -1,0 +1,140 @@
+//! Panels and widgets.
+
+use crate::harness::{render, render_in};
+use crate::support::{BLUE, Desktop, Picture, RED, Scratch, until};
+
+const OVER_BUDGET: [u8; 4] = [0xFF, 0x6B, 0x6B, 255];
+
+fn with_input(script: &str, input: &str) -> Picture {
+    let scratch = Scratch::with(script);
+    scratch.write("input", input);
+    render_in(&scratch, &["--input", "input", "--size", "400x300"]).0
+}
+
+#[test]
+fn a_panel_fits_its_widgets_on_its_first_frame_at_each_anchor() {
+    let anchors = ["top-left", "top", "top-right", "left", "center", "right", "bottom-left", "bottom", "bottom-right"];
+    let script: String = anchors
+        .map(|anchor| {
+            format!("ui.panel({{ anchor = '{anchor}', background = 'red' }}, function() ui.label 'abcde' end)\n")
+        })
+        .concat();
+    let picture = render(&script);
+    for (index, anchor) in anchors.into_iter().enumerate() {
+        let (x, y) = ([8, 128, 248][index % 3], [8, 83, 158][index / 3]);
+        assert_eq!(picture.part(x - 4, y - 4, 72, 42).bounds(|pixel| pixel == RED), Some([4, 4, 68, 38]), "{anchor}");
+    }
+}
+
+#[test]
+fn panels_at_one_anchor_stack_and_loose_widgets_get_one() {
+    let picture = render(
+        "for _, color in ipairs { 'red', 'blue' } do ui.panel({ anchor = 'bottom', background = color }, function() ui.label 'abcde' end) end",
+    );
+    assert_eq!([RED, BLUE].map(|color| picture.bounds(|pixel| pixel == color).unwrap()[1]), [158, 116]);
+    assert!(
+        render("ui.label 'a' ui.value('b', 1)") == render("ui.panel(function() ui.label 'a' ui.value('b', 1) end)")
+    );
+}
+
+#[test]
+fn a_one_sample_spike_always_shows() {
+    for spike in [1, 7777, 19_998] {
+        let input: String = (0..20_000).map(|index| if index == spike { "ms=40\n" } else { "ms=10\n" }).collect();
+        let [_, top, _, bottom] = with_input("ui.graph('ms', { seconds = 400, budget = 16.7 })", &input)
+            .bounds(|pixel| pixel == OVER_BUDGET)
+            .unwrap();
+        assert!(bottom - top >= 38, "{spike}: {top} to {bottom}");
+    }
+}
+
+#[test]
+fn nan_leaves_a_gap() {
+    let picture = with_input(
+        "ui.graph('v', { min = 0, max = 2 })",
+        &["v=1\n", "v=nan\n", "v=1\n"].map(|line| line.repeat(20)).concat(),
+    );
+    assert_eq!(
+        [40, 156, 270].map(|x| picture.part(x, 0, 1, 300).count(|[red, _, blue, _]| blue > 180 && red < 110) > 0),
+        [true, false, true]
+    );
+}
+
+#[test]
+fn numbers_keep_their_columns() {
+    let after = |values: &str| {
+        let scratch = Scratch::with(format!("function draw(f) ui.value('speed', ({{ {values} }})[f.index + 1]) end"));
+        render_in(&scratch, &["--frames", "2"]).0
+    };
+    assert!(after("12.25, 7") == after("12.25, 7.001") && after("12.25, 7") != after("7, 7"));
+    assert_eq!(after("1, 1").ink(), after("1, 12345").ink());
+}
+
+#[test]
+fn what_does_not_fit_is_cut_or_counted() {
+    let last_row = |picture: Picture| picture.part(20, picture.ink().unwrap()[3] - 26, 100, 18);
+    let input: String = (0..326).map(|index| format!("key{index:03}={index}\n")).collect();
+    assert!(last_row(with_input("ui.watch()", &input)) == last_row(render("ui.label('and 313 more', 0x788192FF)")));
+    let cut = |text: &str| render(&format!("ui.panel({{ width = 104 }}, function() ui.label '{text}' end)"));
+    assert!(cut("abcdefghijklmnop") == cut("abcdefghi…"));
+}
+
+#[test]
+fn units_are_kept_and_stale_values_dimmed() {
+    let bright = |picture: Picture| picture.count(|pixel| pixel[0] > 160);
+    assert!(
+        with_input("ui.watch()", "dt: 16.4 ms").ink().unwrap()[2]
+            > with_input("ui.watch()", "dt: 16.4").ink().unwrap()[2]
+    );
+    assert!(bright(with_input("ui.watch 'a'", "a=1\n")) > 10);
+    assert_eq!(bright(with_input("ui.watch 'a'", &format!("a=1\n{}", "b=1\n".repeat(300)))), 0);
+}
+
+#[test]
+fn a_key_with_no_data_shows_as_waiting() {
+    let waiting = render("ui.value('no', nil)");
+    assert!(waiting.count(|pixel| pixel[0] > 90) > 60 && waiting == render("ui.watch 'no'"));
+    for widget in [
+        "ui.graph 'no'",
+        "ui.graph { 'no', 'nor' }",
+        "ui.graph {}",
+        "ui.histogram 'no'",
+        "ui.bar('no', hud.get 'no')",
+        "ui.log()",
+    ] {
+        assert!(render(widget).ink().is_some(), "{widget}");
+    }
+}
+
+#[test]
+fn tables_take_lists_and_records_and_inspect_takes_cycles() {
+    let records = render("ui.table { { name = 'orc', hp = 3 }, { name = 'elf', hp = 12 } }");
+    assert!(records == render("ui.table({ { 'orc', 3 }, { 'elf', 12 } }, { 'name', 'hp' })"));
+    assert!(records == render("ui.table { { 'name', 'hp' }, { 'orc', 3 }, { 'elf', 12 } }"));
+    assert!(
+        render("local t = { a = { 5 } } t.b = t ui.inspect(t)")
+            == render("ui.value('a', '') ui.value('  1', 5) ui.value('b', '(cycle)')")
+    );
+}
+
+#[test]
+fn a_toast_is_replaced_by_its_key_and_goes_away() {
+    let after = |frames: &str| {
+        let scratch =
+            Scratch::with("function draw(f) if f.index < 2 then ui.toast('k', ('x'):rep(f.index + 1), 1) end end");
+        render_in(&scratch, &["--frames", frames]).1["glyphs"].clone()
+    };
+    assert_eq!([after("60"), after("63")], [2, 0]);
+}
+
+#[test]
+fn the_dashboard_shows_the_system_and_then_graphs_what_changes() {
+    let desktop = Desktop::bare(900, 600);
+    let mut overlay = desktop.start(&[]);
+    let has_text = |place| desktop.grab(place).count(|pixel| pixel[0] > 150) > 100;
+    until("the system", || has_text([0, 0, 300, 200]));
+    overlay.feed("a line of the log\nstate=idle fps=50\nfps=60\nfps=55\n");
+    until("values and the log", || has_text([600, 0, 300, 200]) && has_text([300, 500, 300, 100]));
+    until("a graph", || desktop.grab([0, 0, 300, 110]).count(|[red, _, blue, _]| blue > 200 && red < 120) > 100);
+    assert_eq!(overlay.stderr(), "");
+}
