@@ -17,7 +17,7 @@ end
 
 local function pick(list) return list[math.random(#list)] end
 
-local depth, call = 0, nil
+local depth, call = 0, function() end
 local function reenter()
   depth = depth + 1
   if depth < 3 then call() end

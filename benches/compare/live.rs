@@ -155,12 +155,8 @@ fn start(desktop: &Desktop) {
 
 fn input(desktop: &Desktop) {
     const LINES: u64 = 2_000_000;
-    let formats: [(&str, fn(u64) -> String); 2] = [
-        ("logfmt", |i| format!("key{}={}.5\n", i % 20, i % 1000)),
-        ("JSON", |i| format!("{{\"key{}\": {}.5}}\n", i % 20, i % 1000)),
-    ];
-    for (name, line) in formats {
-        let lines: String = (0..LINES).map(line).collect();
+    for (name, start, between, end) in [("logfmt", "", "=", ""), ("JSON", "{\"", "\": ", "}")] {
+        let lines: String = (0..LINES).map(|i| format!("{start}key{}{between}{}.5{end}\n", i % 20, i % 1000)).collect();
         let mut overlay = desktop.start(&[]);
         desktop.scratch.let_frames_pass(2);
         let start = Instant::now();

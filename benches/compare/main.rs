@@ -16,7 +16,7 @@ fn main() {
         return host::run(scene, frames.parse().unwrap());
     }
     let bench = frames::Bench::new();
-    let parts: [(&str, fn(&frames::Bench)); 4] =
+    let parts: [(_, fn(&_)); 4] =
         [("text", frames::text), ("more", frames::more), ("wide", frames::wide), ("live", live::all)];
     parts
         .iter()

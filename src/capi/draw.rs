@@ -80,13 +80,10 @@ pub unsafe extern "C" fn luahud_textf(
     numbers: *const f64,
     count: usize,
 ) -> luahud_status {
-    // SAFETY: the host gives that many numbers.
     with_ui(hud, |ui| {
-        ui.canvas
-            .textf(x, y, Color(color), &to_style(style), format.bytes("the format")?, unsafe {
-                slice(numbers, count, "numbers")
-            }?)
-            .map(drop)
+        // SAFETY: the host gives that many numbers.
+        let numbers = unsafe { slice(numbers, count, "numbers") }?;
+        ui.canvas.textf(x, y, Color(color), &to_style(style), format.bytes("the format")?, numbers).map(drop)
     })
 }
 

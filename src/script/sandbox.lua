@@ -41,7 +41,7 @@ local output = io.output
 ---@param file? file*|string
 function env.io.output(file)
   if file ~= nil and type(file) ~= "userdata" then closed("io.output with a name writes a file")() end
-  return output(file)
+  return output(file --[[@as file*]])
 end
 
 ---@param chunk string|function

@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use harfrust::{Buffer, Direction, Feature, Script, ShapeOptions, ShapePlan, ShaperFont, Tag};
+use harfrust::{Buffer, BufferFlags, Direction, Feature, Script, ShapeOptions, ShapePlan, ShaperFont, Tag};
 use read_fonts::TableProvider;
 
 use super::raster::Outlines;
@@ -65,12 +65,19 @@ pub(crate) struct Shaper {
     source: Source,
     pub font: harfrust::Font,
     features: Vec<Feature>,
+    is_mac_turkish: bool,
     plans: Vec<(Script, Direction, ShapePlan)>,
     buffer: Buffer,
 }
 
 /// The features that are off for literal fonts.
 pub(super) const LIGATURES: [&[u8; 4]; 3] = [b"liga", b"clig", b"calt"];
+
+/// The shaper reads every Macintosh character map as Roman, from which the Turkish one differs in six letters.
+fn as_mapped(c: char, is_mac_turkish: bool) -> char {
+    const PLACES: [(char, char); 6] = [('Ğ', '⁄'), ('ğ', '€'), ('İ', '‹'), ('ı', '›'), ('Ş', 'ﬁ'), ('ş', 'ﬂ')];
+    PLACES.iter().find(|place| is_mac_turkish && place.0 == c).map_or(c, |place| place.1)
+}
 
 impl Shaper {
     pub fn shape(&mut self, text: &str, script: Script, right_to_left: bool) -> Result<Vec<Shaped>> {
@@ -84,7 +91,9 @@ impl Shaper {
             });
             let buffer = &mut self.buffer;
             buffer.clear();
-            buffer.push_str(text);
+            text.char_indices()
+                .for_each(|(offset, c)| buffer.push(as_mapped(c, self.is_mac_turkish).into(), offset as u32));
+            buffer.set_flags(BufferFlags::REMOVE_DEFAULT_IGNORABLES);
             buffer.set_script(Some(script));
             buffer.set_direction(direction);
             let options = ShapeOptions::new().plan(Some(&self.plans[plan].2)).features(&self.features);
@@ -160,6 +169,8 @@ impl Face {
             [line.ascender, -line.descender, line.line_gap].map(|units| (units.to_f64() / units_per_em).clamp(0.0, 4.0))
         });
         let off = LIGATURES.iter().filter(|_| source.literal).map(|tag| Feature::new(Tag::new(tag), 0, ..));
+        const MAC_TURKISH: u32 = 18;
+        let is_mac_turkish = tables.cmap().ok()?.best_subtable().is_some_and(|(.., map)| map.language() == MAC_TURKISH);
         let has_glyph =
             |code: &u8| font.charmap().map_unicode(char::from(*code)).is_some_and(|glyph| glyph.to_u32() != 0);
         Some(Self {
@@ -171,6 +182,7 @@ impl Face {
                 source: source.clone(),
                 font,
                 features: off.collect(),
+                is_mac_turkish,
                 plans: Vec::new(),
                 buffer: Buffer::new(),
             },
@@ -192,6 +204,11 @@ impl Face {
 
     /// The glyph that the font's character map gives.
     pub fn glyph(&self, c: char) -> Option<u32> {
-        self.shaper.font.charmap().map_unicode(c).map(|glyph| glyph.to_u32()).filter(|&glyph| glyph != 0)
+        self.shaper
+            .font
+            .charmap()
+            .map_unicode(as_mapped(c, self.shaper.is_mac_turkish))
+            .map(|glyph| glyph.to_u32())
+            .filter(|&glyph| glyph != 0)
     }
 }

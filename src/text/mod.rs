@@ -84,7 +84,7 @@ pub(crate) struct Typesetter {
     blocks: FxHashMap<(usize, Align, Option<i32>), Blocks>,
     block_bytes: usize,
     /// Blocks that are freed a few at a time, since freeing them all would hold a frame up.
-    evicted: Box<dyn Iterator<Item = (Box<[u8]>, Rc<Block>)>>,
+    evicted: Box<dyn Iterator<Item = Rc<Block>>>,
     /// Parts of the hashes of texts that were laid out lately.
     sightings: Box<[[u16; 4]; SIGHTINGS]>,
 }
@@ -223,7 +223,7 @@ impl Typesetter {
             return Ok(Rc::new(Block { layout, stamp: OnceCell::from(None) }));
         }
         if self.block_bytes > CACHE_BYTES {
-            self.evicted = Box::new(std::mem::take(&mut self.blocks).into_values().flatten());
+            self.evicted = Box::new(std::mem::take(&mut self.blocks).into_values().flat_map(Blocks::into_values));
             self.block_bytes = 0;
         }
         self.evicted.nth(1);

@@ -13,7 +13,13 @@ pub(crate) struct Outlines(Font<'static>);
 impl Outlines {
     /// rusttype wants a copy of its own, so this waits until a glyph is drawn.
     pub fn new(data: &[u8], index: u32) -> Option<Self> {
-        Font::try_from_vec_and_index(data.to_vec(), index).map(Self)
+        let mut copy = data.to_vec();
+        // A font that says it has CFF outlines may have TrueType ones too, which rusttype would prefer.
+        if let [b'O', b'T', b'T', b'O', _, count, _, _, _, _, _, _, ref mut tables @ ..] = copy[..] {
+            let entries = tables.chunks_mut(16).take(count.into());
+            entries.filter(|entry| entry.starts_with(b"glyf")).for_each(|entry| entry[3] = b'g');
+        }
+        Font::try_from_vec_and_index(copy, index).map(Self)
     }
 
     /// Rasterises at so many pixels to the em, across and down, with the origin `below` a pixel's corner.

@@ -42,13 +42,15 @@ struct Run {
     script: Option<Script>,
 }
 
+type Runs = FxHashMap<Box<str>, Rc<Vec<Shaped>>>;
+
 /// Shaped runs in font units, so that they serve every size.
 #[derive(Default)]
 pub(super) struct RunCache {
-    runs: FxHashMap<(FaceId, Script, bool), FxHashMap<Box<str>, Rc<Vec<Shaped>>>>,
+    runs: FxHashMap<(FaceId, Script, bool), Runs>,
     /// The face and the script of a character, by the face that was asked for.
     characters: FxHashMap<(FaceId, char), (FaceId, Option<Script>)>,
-    bytes: usize,
+    pub bytes: usize,
 }
 
 pub(super) struct Setter<'a> {

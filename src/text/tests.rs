@@ -1,1 +1,144 @@
+use std::path::Path;
 
+use harfrust::Script;
+
+use super::face::Cut;
+use super::strike::{Fixed, whole_px};
+use super::*;
+use crate::{Hud, Options, View};
+
+const INSTALLED: [&str; 4] = ["DejaVu Sans Mono", "DejaVu Sans", "Noto Sans", "Noto Serif"];
+
+#[test]
+fn the_table_places_glyphs_exactly_as_the_shaper_would() {
+    let alphabet: Vec<char> = (' '..='~').chain("AVToWafil.,1é°µßÅ±×—…→€".chars()).collect();
+    let (mut random, mut typesetter) = (fastrand::Rng::with_seed(6), Typesetter::new());
+    for name in ["mono", "sans"].into_iter().chain(INSTALLED) {
+        let font = typesetter.fonts.family(name).unwrap();
+        typesetter.select(&Style { font, ..Style::DEFAULT }).unwrap();
+        // JetBrains Mono has a rule for the backtick.
+        let shaped: String =
+            (' '..='~').filter(|&c| c != '`' && !typesetter.learn(&[c as u8], None).unwrap()).collect();
+        assert!(shaped.is_empty() || INSTALLED[1..].contains(&name), "{name} shapes {shaped}");
+        let mut plain = 0;
+        for _ in 0..600 {
+            let text: String = (0..random.usize(1..16)).map(|_| alphabet[random.usize(..alphabet.len())]).collect();
+            typesetter.select(&Style { font, size: Some(random.u8(16..80) as f32 / 2.0), ..Style::DEFAULT }).unwrap();
+            if !typesetter.learn(text.as_bytes(), None).unwrap() {
+                continue;
+            }
+            plain += 1;
+            let (mut placed, (strike, slots)) = (Vec::new(), typesetter.table());
+            let width_px = strike.walk(slots, text.as_bytes(), Known::Advance, |_, px| placed.push(px)).unwrap();
+            placed.push(width_px);
+
+            let metrics = *typesetter.metrics();
+            let face = typesetter.fonts.face(metrics.face);
+            let (mut pen, mut expected) = (0, Vec::new());
+            for (shaped, c) in face.shaper.shape(&text, Script::LATIN, false).unwrap().into_iter().zip(text.chars()) {
+                assert_eq!((Some(shaped.glyph), shaped.y), (face.glyph(c), 0), "{name}: {text}");
+                expected.push(whole_px(pen + Fixed::from(shaped.x) * metrics.unit));
+                pen += metrics.advance(metrics.face, shaped.advance, metrics.unit);
+            }
+            expected.push(whole_px(pen));
+            assert_eq!(placed, expected, "{name}: {text}");
+        }
+        assert!(plain > 200, "{name}: only {plain} lines took the table");
+    }
+}
+
+#[test]
+fn every_path_from_a_text_to_records_gives_the_same_ones() {
+    for style in [Style::DEFAULT, Style { font: Font::SANS, outline: Outline::Color(Color(0xFF)), ..Style::DEFAULT }] {
+        let mut hud = Hud::new(Options::default());
+        // An escape code keeps a text off the table. It is laid out at first, and stamped once it has been seen again.
+        let [table, laid_out, stamped] = ["To AV 16.4 µs", "To AV\x1b[m 16.4 µs", "To AV\x1b[m 16.4 µs"].map(|text| {
+            let frame = hud.frame_with(View::new(300, 40, 1.0), 0.0, |ui| {
+                ui.canvas().text(9.0, 9.0, text, Color::WHITE, &style).map(drop)
+            });
+            frame.parts().concat()
+        });
+        assert!(table.len() > 200 && table == laid_out && table == stamped);
+    }
+}
+
+#[test]
+fn a_changing_number_in_a_japanese_line_shapes_nothing() {
+    let mut typesetter = Typesetter::new();
+    typesetter.select(&Style::DEFAULT).unwrap();
+    let mut shaped_bytes = |number: u32| {
+        typesetter.new_block(format!("敵の体力 {number} です").as_bytes(), &Style::DEFAULT).unwrap();
+        typesetter.runs.bytes
+    };
+    let first = shaped_bytes(0);
+    assert!(first > 0 && (1..500).all(|number| shaped_bytes(number) == first));
+}
+
+/// Runs the cases of unicode-org/text-rendering-tests in the folder that `TEXT_RENDERING_TESTS` names, if it is set.
+#[test]
+fn unicodes_cases_have_the_right_positions_and_shapes() {
+    let Some(folder) = std::env::var_os("TEXT_RENDERING_TESTS") else { return };
+    let (folder, mut count, mut failures) = (Path::new(&folder), 0, Vec::new());
+    for page in folder.join("testcases").read_dir().unwrap() {
+        let text = std::fs::read_to_string(page.unwrap().path()).unwrap();
+        let page = roxmltree::Document::parse_with_options(
+            &text,
+            roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() },
+        )
+        .unwrap();
+        for case in page.descendants().filter(|node| node.attribute("class") == Some("expected")) {
+            count += 1;
+            failures.extend(run_case(folder, case).err().map(|cause| format!("{}: {cause}", attribute(case, "id"))));
+        }
+    }
+    assert!(count > 0 && failures.is_empty(), "{} of {count} failed: {failures:#?}", failures.len());
+    println!("all {count} cases pass");
+}
+
+fn attribute<'a>(node: roxmltree::Node<'a, '_>, name: &str) -> &'a str {
+    node.attributes().find(|attribute| attribute.name() == name).map_or("", |attribute| attribute.value())
+}
+
+fn run_case(folder: &Path, case: roxmltree::Node<'_, '_>) -> Result<()> {
+    const SHAPE_PX: f32 = 250.0;
+    let mut typesetter = Typesetter::new();
+    typesetter.fonts.falls_back = false;
+    let font = typesetter.fonts.file(&folder.join("fonts").join(attribute(case, "font")))?;
+    let style = Style { font, size: Some(1000.0), ..Style::DEFAULT };
+    typesetter.select(&style)?;
+    let block = typesetter.new_block(attribute(case, "render").as_bytes(), &style)?;
+    let uses: Vec<_> = case.descendants().filter(|node| node.has_tag_name("use")).collect();
+    if uses.len() != block.layout.glyphs.len() {
+        fail!("{} glyphs instead of {}", block.layout.glyphs.len(), uses.len());
+    }
+    for (placed, expected) in block.layout.glyphs.iter().zip(uses) {
+        let [x, y] = ["x", "y"].map(|name| attribute(expected, name).parse::<i32>().unwrap());
+        if (placed.x - x).abs() > 1 || (placed.y + y).abs() > 1 {
+            fail!("a glyph is at {},{} instead of {x},{y}", placed.x, -placed.y);
+        }
+        let symbol =
+            case.descendants().find(|node| node.attribute("id") == Some(&attribute(expected, "href")[1..])).unwrap();
+        let path = symbol.descendants().find_map(|node| node.attribute("d")).unwrap_or_default();
+        let face = typesetter.fonts.primary(font, Cut::REGULAR)?;
+        let drawn = glyph::draw(typesetter.fonts.face(face), placed.glyph, [SHAPE_PX.into(); 2], 0.0)?;
+
+        // Both go on one sheet, with the origin in its middle.
+        const SIDE: i32 = 1000;
+        let transform = swash::zeno::Transform::scale(SHAPE_PX / 1000.0, -SHAPE_PX / 1000.0)
+            .then_translate(SIDE as f32 / 2.0, SIDE as f32 / 2.0);
+        let mut sheet =
+            swash::zeno::Mask::new(path).transform(Some(transform)).size(SIDE as u32, SIDE as u32).render().0;
+        for (index, pixel) in (0..).zip(&drawn.bitmap.pixels) {
+            let (x, y) = (
+                SIDE / 2 + drawn.left + index % drawn.area().width(),
+                SIDE / 2 + drawn.top + index / drawn.area().width(),
+            );
+            sheet[(y * SIDE + x) as usize] = sheet[(y * SIDE + x) as usize].abs_diff(pixel[3]);
+        }
+        // One unit is a quarter of a pixel, and each rasteriser flattens curves by about as much.
+        if let Some(worst) = sheet.into_iter().max().filter(|&worst| worst > 160) {
+            fail!("the shape of glyph {} is off by {worst} of 255 in a pixel", placed.glyph);
+        }
+    }
+    Ok(())
+}

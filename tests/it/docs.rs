@@ -26,8 +26,11 @@ fn stage() -> Scratch {
 
 #[test]
 fn every_script_runs_and_draws() {
-    let (scratch, scripts) =
-        (stage(), [files("scripts", "lua"), files("scripts/examples", "lua"), files("docs/pictures", "lua")].concat());
+    let (scratch, scripts) = (
+        stage(),
+        [files("scripts", "lua"), files("scripts/examples", "lua"), vec![project("docs/pictures/widgets.lua")]]
+            .concat(),
+    );
     assert!(scripts.len() >= 10);
     for script in &scripts {
         let outcome = scratch

@@ -55,8 +55,9 @@ fn signals_reach_the_program() {
 
 #[test]
 fn nothing_that_happens_to_the_overlay_reaches_the_program() {
+    type Fate<'a> = &'a dyn Fn(&Desktop, &Running);
     let overlay_of = |relay: &Running| Pid::from_raw(relay.children()[1]).unwrap();
-    let fates: [&dyn Fn(&Desktop, &Running); 4] = [
+    let fates: [Fate<'_>; 4] = [
         &|desktop, _| desktop.ctl("quit"),
         &|desktop, _| desktop.server.signal(Signal::TERM),
         &|_, relay| kill_process(overlay_of(relay), Signal::KILL).unwrap(),
