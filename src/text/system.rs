@@ -52,7 +52,8 @@ impl System {
         let script = script.and_then(|script| fontique::Script::parse(&script.tag().to_string()).ok());
         let preferred = match script {
             _ if emoji => self.first([Emoji.into()], None, cut, needed),
-            Some(script) => self.first([], Some(FallbackKey::new(script, None)), cut, needed),
+            // Asked for a script alone, fontconfig may answer with a decorative font.
+            Some(script) => self.first([SansSerif.into()], Some(FallbackKey::new(script, None)), cut, needed),
             None => None,
         };
         preferred.or_else(|| self.first([Monospace.into(), SansSerif.into(), Emoji.into()], None, cut, needed)).or_else(
