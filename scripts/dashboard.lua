@@ -1,26 +1,33 @@
 -- What luahud shows when it is given no script: a graph of each number that changes, the other values, and the log.
 
-local GRAPH_HEIGHT <const> = 100
+local GRAPH_WIDTH <const>, GRAPH_HEIGHT <const> = 296, 96
+local ROW <const>, MARGIN <const>, PANEL_HEIGHT <const> = 18, 8, 46
+-- No screen shows more keys than this, so beyond it they are only listed.
 local MOST_KEYS <const> = 2000
 
----@type string[], string[]
+---@type string[], string[]|string
 local graphed, others = {}, {}
-local sorted_at = -math.huge
+local next_sorting = -math.huge
 
--- Sorts the keys into those to graph, as many as fit, and the others.
----@param frame Frame
-local function sort_keys(frame)
-  local room = (frame.height - 64) // GRAPH_HEIGHT
-  graphed, others = {}, {}
-  for index, key in ipairs(hud.keys()) do
+-- Sorts the keys into those to graph, as many as there is room for, and the others.
+---@param room integer
+---@return integer count
+local function sort_keys(room)
+  local keys, rest = hud.keys(), {}
+  graphed = {}
+  for index = 1, math.min(#keys, MOST_KEYS) do
+    local key = keys[index]
     if not (key:find("^sys%.") or key:find("^proc%.")) then
-      local is_moving = #graphed < room and index <= MOST_KEYS and hud.changed(key) and type(hud.get(key)) == "number"
-      local list = is_moving and graphed or others
+      local list = #graphed < room and hud.changed(key) and type(hud.get(key)) == "number" and graphed or rest
       list[#list + 1] = key
     end
   end
-  -- A long list is sorted less often.
-  sorted_at = frame.time + #others / 10000
+  others = #keys > MOST_KEYS and "*" or rest
+  return #keys
+end
+
+local function graphs()
+  for _, key in ipairs(graphed) do ui.graph(key) end
 end
 
 ---@param is_alone boolean
@@ -32,27 +39,32 @@ local function system(is_alone)
   else
     ui.watch({ "sys.cpu", "sys.memory" })
   end
-  if hud.get("proc.cpu") then
-    ui.separator()
-    ui.watch("proc.*")
-  end
+  if hud.get("proc.cpu") then ui.watch("proc.*") end
 end
 
 ---@param frame Frame
 function draw(frame)
-  if frame.time >= sorted_at then sort_keys(frame) end
-  local has_log = #hud.lines(1) > 0
+  local is_narrow = frame.width < 2 * GRAPH_WIDTH + 3 * MARGIN
+  local log_rows = #hud.lines(is_narrow and 3 or math.min(8, frame.height // (4 * ROW)))
+  if frame.time >= next_sorting then
+    local taken = 2 * MARGIN + PANEL_HEIGHT + log_rows * ROW + (is_narrow and 3 * ROW or ROW)
+    -- Many keys are sorted less often.
+    next_sorting = frame.time + sort_keys(math.floor((frame.height - taken) / GRAPH_HEIGHT)) // 100 / 100
+  end
+  local has_others, is_alone = #others > 0, #graphed + #others + log_rows == 0
 
-  ui.panel(function()
-    for _, key in ipairs(graphed) do ui.graph(key) end
-  end)
-  ui.panel({ anchor = #graphed > 0 and "top-right" or "top-left", title = "system" }, function()
-    system(#graphed + #others == 0 and not has_log)
-  end)
-  if #others > 0 then
-    ui.panel({ anchor = #graphed > 0 and "top-right" or "top-left", title = "values" }, function() ui.watch(others) end)
+  if is_narrow and not is_alone then
+    return ui.panel(function()
+      graphs()
+      if has_others then ui.watch(others) end
+      if log_rows > 0 then ui.log(log_rows) end
+    end)
   end
-  if has_log then
-    ui.panel({ anchor = "bottom", title = "log" }, function() ui.log(8) end)
-  end
+  -- Two columns, which share the width when there is little of it.
+  local width = frame.width < 1280 and math.min(480, (frame.width - 3 * MARGIN) // 2) or nil
+  local side = #graphed + log_rows > 0 and "top-right" or "top-left"
+  ui.panel(graphs)
+  if log_rows > 0 then ui.panel({ title = "log", width = width }, function() ui.log(log_rows) end) end
+  ui.panel({ anchor = side, title = "system" }, function() system(is_alone) end)
+  if has_others then ui.panel({ anchor = side, title = "values", width = width }, function() ui.watch(others) end) end
 end

@@ -28,7 +28,9 @@ impl Color {
         let mut packed = 0;
         for component in [red, green, blue, alpha] {
             if component > 2.0 {
-                fail!("colour components run from 0 to 1, not to 255; divide {component} by 255");
+                fail!(
+                    "colour components run from 0 to 1, and one is {component}; if they count to 255, divide each by that"
+                );
             }
             packed = packed << 8 | u32::from((component * 255.0 + 0.5) as u8);
         }

@@ -9,7 +9,8 @@ pub(crate) struct Spec {
     zeros: bool,
     /// `+`, a space, or 0 for none.
     sign: u8,
-    alternate: bool,
+    /// It has the flag `#`, or so many flags that Lua may refuse it.
+    is_rare: bool,
     pub width: usize,
     pub precision: Option<usize>,
     pub conversion: u8,
@@ -21,17 +22,17 @@ impl Spec {
     fn read(text: &[u8]) -> (Self, usize) {
         let (mut spec, mut at) = (Self::default(), 0);
         let byte = |at: usize| text.get(at).copied().unwrap_or(0);
-        // Lua takes only so many flags.
-        while at < 8 {
+        loop {
             match byte(at) {
                 b'0' => spec.zeros = true,
                 b'-' => spec.left = true,
-                b'#' => spec.alternate = true,
+                b'#' => spec.is_rare = true,
                 sign @ (b'+' | b' ') => spec.sign = spec.sign.max(sign),
                 _ => break,
             }
             at += 1;
         }
+        spec.is_rare |= at > 8;
         let digits = |at: &mut usize| {
             let mut number = 0;
             for _ in 0..2 {
@@ -111,7 +112,7 @@ impl Spec {
     /// Whether this is `%s` with flags that Lua accepts.
     #[cfg(feature = "lua")]
     pub fn is_text(&self) -> bool {
-        self.conversion == b's' && self.sign == 0 && !self.zeros && !self.alternate
+        self.conversion == b's' && self.sign == 0 && !self.zeros && !self.is_rare
     }
 
     /// Writes a common conversion of a number, asking for it in the form that it takes. Says whether this was one.
@@ -122,7 +123,7 @@ impl Spec {
         number: impl FnOnce() -> Option<f64>,
         out: &mut Vec<u8>,
     ) -> bool {
-        if self.alternate || self.zeros && self.width > 30 {
+        if self.is_rare || self.zeros && self.width > 30 {
             return false;
         }
         match (self.conversion, self.precision) {

@@ -22,6 +22,8 @@ pub const STATE_BYTES: usize = 16 * MIB;
 pub const DEPTH: usize = 64;
 /// Handlers, and sources, of one script.
 pub const HANDLERS: usize = 256;
+/// Files that one script has open.
+pub const FILES: i64 = 128;
 /// Threads that may be left behind in native calls.
 pub const STUCK_THREADS: usize = 4;
 

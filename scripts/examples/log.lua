@@ -1,6 +1,8 @@
 -- A log viewer that counts errors:  LOG=/var/log/syslog luahud scripts/examples/log.lua
 
 local path = os.getenv("LOG") or "game.log"
+-- A relative path would start at this script's folder.
+if not path:find("^/") then path = (os.getenv("PWD") or ".") .. "/" .. path end
 hud.tail(path)
 hud.state.errors = hud.state.errors or 0
 

@@ -10,6 +10,8 @@ use serde_json::json;
 use super::args::Action;
 use super::{png, print, write_file};
 
+const SAMPLE_SECONDS: f64 = 1.0;
+
 pub fn send(name: &str, words: &[OsString]) -> Result<()> {
     let connection = Connection::open(name)?;
     if words.is_empty() {
@@ -49,6 +51,14 @@ pub fn act(name: &str, action: &Action) -> Result<()> {
 /// The overlay's side of [`act`].
 pub fn answer(request: &str, store: &Store, remote: &Remote) -> Result<Vec<u8>> {
     if let Some(key) = request.strip_prefix("get ") {
+        // A built-in figure is sampled only from the moment that it is asked for.
+        let (is_built_in, start) = (key.starts_with("sys.") || key.starts_with("proc."), store.now());
+        while is_built_in
+            && store.now() < start + SAMPLE_SECONDS
+            && store.reading(key).is_none_or(|reading| reading.time < start - SAMPLE_SECONDS)
+        {
+            std::thread::sleep(std::time::Duration::from_millis(20));
+        }
         let value = store.get(key).ok_or_else(|| Error::new(format!("no value has come for '{key}'")))?;
         return Ok(format!("{value}\n").into_bytes());
     }

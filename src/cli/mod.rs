@@ -77,6 +77,16 @@ fn say(message: impl Display) {
     let _ = std::io::stderr().write_all(luahud::printable(&format!("luahud: {message}\n")).as_bytes());
 }
 
+/// Whether this process was started with a signal ignored, as under nohup.
+#[allow(unsafe_code)]
+fn is_ignored(signal: i32) -> bool {
+    // SAFETY: zeroes are a valid `sigaction`, and with no new action the call only reads.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+    }
+}
+
 fn write_file(path: &Path, contents: &[u8]) -> Result<()> {
     std::fs::write(path, contents).map_err(|cause| Error::new(format!("cannot write {}: {cause}", path.display())))
 }

@@ -12,7 +12,7 @@ use luahud::{Color, Error, Frame, Headless, Hud, Options, Result, Stats, Store, 
 use serde_json::json;
 
 use super::args::Offline;
-use super::{png, print, write_file};
+use super::{png, print, say, write_file};
 
 const STEP: f64 = 1.0 / 60.0;
 const BENCH_FRAMES: u32 = 300;
@@ -65,7 +65,7 @@ impl Offline {
             store,
             watch: false,
             on_print: Some(on_print),
-            on_stuck: Some(Arc::new(|_| give_up())),
+            on_stuck: options.on_stuck.clone().or(Some(Arc::new(|_| give_up()))),
             ..options
         });
         self.scripts.iter().for_each(|script| hud.add_script(script));
@@ -135,9 +135,21 @@ pub fn render(run: &Offline, options: Options, output: &Path, background: Option
             output.display()
         )));
     }
-    let (mut headless, mut session) = run.start_with_gl(options)?;
+    let (view, path, background) = (run.view()?, output.to_owned(), background.unwrap_or(Color::TRANSPARENT));
+    let on_stuck = Arc::new(move |message: &[u8]| {
+        // The frame will never end, so the picture has only the banner.
+        let mut hud = Hud::new(Options { on_message: Some(Arc::new(|_| {})), ..Options::default() });
+        hud.store().notify(&String::from_utf8_lossy(message));
+        let written = Headless::new(view.width_px, view.height_px).and_then(|mut headless| {
+            headless.draw(hud.frame(view, 0.0), background)?;
+            write_file(&path, &png(&headless.picture())?)
+        });
+        written.unwrap_or_else(say);
+        give_up()
+    });
+    let (mut headless, mut session) = run.start_with_gl(Options { on_stuck: Some(on_stuck), ..options })?;
     let frame = session.frames(run.frames.unwrap_or(1));
-    let description = describe(frame, headless.draw(frame, background.unwrap_or(Color::TRANSPARENT))?);
+    let description = describe(frame, headless.draw(frame, background)?);
     write_file(output, &png(&headless.picture())?)?;
     Ok(session.finish(run.json.then(|| description.to_string())))
 }

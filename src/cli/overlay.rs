@@ -10,7 +10,7 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
 use super::args::OverlayArguments;
-use super::{control, say};
+use super::{control, is_ignored, say};
 
 pub const TOGGLE_KEY: &str = "ctrl+shift+f12";
 const DASHBOARD: &str = include_str!("../../scripts/dashboard.lua");
@@ -18,9 +18,10 @@ const DASHBOARD: &str = include_str!("../../scripts/dashboard.lua");
 /// A script that is not there at all is a slip of the hand, which no banner should make the user wait on.
 pub fn find_scripts(arguments: &OverlayArguments) -> Result<()> {
     match arguments.scripts.iter().find(|script| !script.exists() || script.is_dir()) {
-        Some(script) => {
-            Err(Error::new(format!("there is no script {}; write a first one with: luahud init", script.display())))
-        }
+        Some(script) => Err(Error::new(format!(
+            "there is no script {}; write one with luahud init, or put -- before a program to run",
+            script.display()
+        ))),
         None => Ok(()),
     }
 }
@@ -28,7 +29,7 @@ pub fn find_scripts(arguments: &OverlayArguments) -> Result<()> {
 pub fn run(arguments: OverlayArguments, options: Options, name: &str) -> Result<ExitCode> {
     find_scripts(&arguments)?;
     let store = options.store.clone();
-    let mut signals = Signals::new([SIGINT, SIGTERM, SIGHUP])
+    let mut signals = Signals::new([SIGINT, SIGTERM].into_iter().chain((!is_ignored(SIGHUP)).then_some(SIGHUP)))
         .map_err(|cause| Error::new(format!("cannot handle signals: {cause}")))?;
     feed::sample_system(&store, arguments.pid.or(arguments.wrapped));
     if let Some(address) = arguments.udp {

@@ -19,7 +19,7 @@ use signal_hook::iterator::SignalsInfo;
 use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 
 use super::args::OverlayArguments;
-use super::{overlay, say};
+use super::{is_ignored, overlay, say};
 
 /// More than a pseudo-terminal holds. What comes after this much, once the program has ended, is from its children.
 const LAST_BYTES: usize = 1 << 20;
@@ -99,7 +99,7 @@ fn relay(arguments: &OverlayArguments) -> io::Result<ExitCode> {
     let errors = second.as_ref().map_or(&output, |second| &second.1).try_clone()?;
     let channels: Vec<_> = [first].into_iter().chain(second.map(|second| second.0)).collect();
 
-    // A signal that is ignored, as under nohup, stays so for the program.
+    // A signal that is ignored stays so for the program.
     let forwarded =
         [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2].into_iter().filter(|&signal| !is_ignored(signal));
     let mut signals = SignalsInfo::<WithRawSiginfo>::new(forwarded.chain([SIGCHLD, SIGWINCH]))?;
@@ -125,9 +125,14 @@ fn relay(arguments: &OverlayArguments) -> io::Result<ExitCode> {
                     SIGWINCH => channels.iter().for_each(|channel| channel.copy_size()),
                     _ => {}
                 }
-                // What the terminal sends, the program gets by itself, since it is in our process group.
-                let is_new =
-                    signal.si_signo == SIGWINCH || signal.si_signo != SIGCHLD && signal.si_code != libc::SI_KERNEL;
+                // What the terminal sends, the program gets by itself, since it is in our process group. Only a hang-up
+                // goes to the session's leader alone.
+                let is_new = match signal.si_signo {
+                    SIGCHLD => false,
+                    SIGWINCH => true,
+                    SIGHUP if rustix::process::getsid(None) == Ok(rustix::process::getpid()) => true,
+                    _ => signal.si_code != libc::SI_KERNEL,
+                };
                 Signal::from_named_raw(signal.si_signo)
                     .filter(|_| is_new)
                     .into_iter()
@@ -138,15 +143,6 @@ fn relay(arguments: &OverlayArguments) -> io::Result<ExitCode> {
     drop(client);
     overlay.into_iter().for_each(end_overlay);
     Ok(ExitCode::from(status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1) as u8))
-}
-
-#[allow(unsafe_code)]
-fn is_ignored(signal: i32) -> bool {
-    // SAFETY: zeroes are a valid `sigaction`, and with no new action the call only reads.
-    unsafe {
-        let mut action: libc::sigaction = std::mem::zeroed();
-        libc::sigaction(signal, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
-    }
 }
 
 /// It ends when its input does. In a process group of its own, it is spared the terminal's signals.

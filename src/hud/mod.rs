@@ -107,6 +107,11 @@ impl Hud {
 
     /// `drawn` is how the host's own drawing went.
     pub(crate) fn end(&mut self, drawn: Result<()>) -> &Frame {
+        self.end_under(drawn, |_| Ok(()))
+    }
+
+    /// As [`end`](Self::end), with `top` drawn over the scripts.
+    fn end_under(&mut self, drawn: Result<()>, top: impl FnOnce(&mut Ui) -> Result<()>) -> &Frame {
         let mut banners = Vec::new();
         let flushed = self.ui().flush();
         if let Err(cause) = drawn.and(flushed) {
@@ -124,6 +129,7 @@ impl Hud {
         banners.extend(self.report_notices(false).into_iter().map(|message| Banner { message, ..Banner::default() }));
         let mut ui = self.ui.borrow_mut();
         // These fail only in a frame that is already full, which has been reported.
+        let _ = top(&mut ui);
         let _ = ui.draw_toasts();
         let _ = ui.draw_banners(&banners);
         ui.canvas.finish(&mut self.last);

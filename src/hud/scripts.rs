@@ -10,7 +10,7 @@ use super::seat::{Record, Seat};
 use crate::error::Result;
 use crate::keys::Hotkey;
 use crate::options::Options;
-use crate::script::{Env, Fault, Function, Moment, Origin, Rescue, Watchdog};
+use crate::script::{Env, Fault, Moment, Origin, Rescue, Watchdog};
 use crate::store::Value;
 use crate::sync::lock;
 use crate::ui::{Banner, Ui};
@@ -139,8 +139,9 @@ impl Scripts {
         self.env.as_ref().map_or(0, |env| env.functions.borrow().len())
     }
 
-    pub fn add_function(&mut self, name: &str, function: Function) {
-        self.env().functions.borrow_mut().push((name.to_owned(), function));
+    #[cfg(feature = "window")]
+    pub fn save_states(&mut self) {
+        self.seats.iter_mut().for_each(|seat| seat.save_state(0.0));
     }
 
     /// Runs each script's part of a frame. With no banners to add to, the HUD is hidden.
@@ -217,8 +218,9 @@ impl Hud {
     /// assert_eq!(hud.store().get("sum"), Some(Value::Number(7.5)));
     /// ```
     pub fn add_function(&mut self, name: &str, function: impl Fn(&[Value]) -> Result<Vec<Value>> + 'static) {
-        self.scripts.add_function(name, Rc::new(function));
-        self.reload();
+        self.scripts.env().functions.borrow_mut().push((name.to_owned(), Rc::new(function)));
+        // Scripts that have not started will find it anyway.
+        self.scripts.seats.iter().for_each(|seat| seat.record().is_due = true);
     }
 
     /// Reads every script again in the next frame, as if it had been saved.

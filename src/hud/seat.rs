@@ -14,6 +14,8 @@ use crate::options::Options;
 use crate::script::{Env, Event, Fault, Files, Moment, Origin, Reading, Script, Snapshot};
 use crate::sync::lock;
 
+/// The kernel reports that a file is closed just before it stops counting the writer, and reports nothing after.
+const FIRST_RETRY: Duration = Duration::from_millis(4);
 const STATE_SECONDS: f64 = 1.0;
 /// How long `hud.on_line` may hold up a frame, and how many lines it is given between looks at the clock.
 const LINES_TIME: Duration = Duration::from_millis(8);
@@ -32,7 +34,9 @@ pub(super) struct Record {
     versions: Vec<Version>,
     /// Whether the files on disk are to be tried.
     pub is_due: bool,
-    /// Whether the code that Lua runs is other than the running version's.
+    /// Keys that a refused version found no value for. It is tried again when one of them comes.
+    awaited: Vec<String>,
+    /// Whether the code that Lua runs is other than that of the last of `versions`.
     is_on_trial: bool,
     state: Snapshot,
     pub sources: Vec<Source>,
@@ -49,6 +53,7 @@ impl Record {
             origin,
             versions,
             is_due: true,
+            awaited: Vec::new(),
             is_on_trial: false,
             state: Snapshot::default(),
             sources,
@@ -75,11 +80,13 @@ pub(super) struct Seat {
     pub script: Option<Script>,
     /// When `hud.state` is next copied out.
     state_due: f64,
+    /// When a file was last found half saved, and how long to wait before looking again.
+    retry: Option<(Instant, Duration)>,
 }
 
 impl Seat {
     pub fn new(number: usize, env: Rc<Env>, record: Arc<Mutex<Record>>) -> Self {
-        Self { number, env, record, script: None, state_due: f64::MIN }
+        Self { number, env, record, script: None, state_due: f64::MIN, retry: None }
     }
 
     pub fn record(&self) -> MutexGuard<'_, Record> {
@@ -90,12 +97,18 @@ impl Seat {
     ///
     /// `None` means that another thread has taken this one's place, after which nothing may be touched.
     pub fn run(&mut self, mut moment: Moment, keys: &[Hotkey], is_shown: bool, may_reload: bool) -> Option<()> {
-        let mut record = self.record();
+        let mut record = lock(&self.record);
         moment.index = record.frames;
         record.frames += u64::from(is_shown);
-        let is_due = std::mem::take(&mut record.is_due) && may_reload;
+        let has_come = record.awaited.iter().any(|key| self.env.options.store.reading(key).is_some());
+        let retry =
+            self.retry.take_if(|(since, wait)| since.elapsed() >= *wait || record.is_due).filter(|_| !record.is_due);
+        let is_due = (std::mem::take(&mut record.is_due) || has_come || retry.is_some()) && may_reload;
+        if is_due {
+            record.awaited.clear();
+        }
         drop(record);
-        let mut has_drawn = is_due && self.try_saved(moment)?;
+        let mut has_drawn = is_due && self.try_saved(moment, retry.map_or(FIRST_RETRY, |retry| 2 * retry.1))?;
         if self.script.is_none() {
             has_drawn = self.fall_back(moment)?;
         }
@@ -168,7 +181,7 @@ impl Seat {
     }
 
     /// Tries the files on disk. Says whether a new version has taken over and drawn this frame.
-    fn try_saved(&mut self, moment: Moment) -> Option<bool> {
+    fn try_saved(&mut self, moment: Moment, wait: Duration) -> Option<bool> {
         self.save_state(moment.time);
         let record = self.record();
         let has_rival = record.versions.iter().any(|version| version.is_proven);
@@ -180,8 +193,12 @@ impl Seat {
         drop(record);
         let (script, has_drawn) = match self.start(moment, reading, has_rival)? {
             Ok(started) => started,
-            Err(fault) => {
-                fault.into_iter().for_each(|fault| self.record().faults.stand(fault, &self.env.options));
+            Err(Some(fault)) => {
+                self.record().faults.stand(fault, &self.env.options);
+                return Some(false);
+            }
+            Err(None) => {
+                self.retry = Some((Instant::now(), wait));
                 return Some(false);
             }
         };
@@ -232,7 +249,7 @@ impl Seat {
         must_draw: bool,
     ) -> Option<Result<(Script, bool), Option<Fault>>> {
         let (env, mut record) = (self.env.clone(), self.record());
-        record.is_on_trial = true;
+        record.is_on_trial = !matches!(reading, Reading::Kept(_));
         let (origin, state) = (record.origin.clone(), record.state.clone());
         drop(record);
         let (mark, draft) = (env.ui.borrow().mark(), env.options.store.draft());
@@ -254,15 +271,25 @@ impl Seat {
             return Some(Ok((script, has_drawn)));
         }
         env.ui.borrow_mut().roll_back(mark);
+        if result.as_ref().is_err_and(|fault| !fault.is_stop) {
+            self.record().awaited.extend(script.iter().flat_map(Script::missed_keys));
+        }
         self.retire(|_| script)?;
         Some(Err(result.err().filter(|_| !is_premature)))
     }
 
-    fn save_state(&mut self, time: f64) {
+    pub fn save_state(&mut self, time: f64) {
         let start = Instant::now();
         if let Some((state, losses)) = self.script.as_ref().and_then(Script::state) {
             let mut record = self.record();
             record.state = state;
+            // It may have required more since it loaded.
+            record
+                .versions
+                .last_mut()
+                .zip(self.script.as_ref())
+                .into_iter()
+                .for_each(|(version, script)| version.files.complete(script.files()));
             losses.iter().for_each(|loss| self.env.options.store.notify(&format!("{}: {loss}", record.origin.name)));
         }
         // A large state is copied less often, so that this never takes more than a hundredth of the time.

@@ -1,7 +1,6 @@
 //! A HUD on a thread of its own, which is replaced if a script gets stuck in a native call.
 
-use std::rc::Rc;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, RwLock, Weak};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
@@ -12,7 +11,7 @@ use crate::frame::Frame;
 use crate::geometry::View;
 use crate::keys::Hotkey;
 use crate::limits;
-use crate::options::Options;
+use crate::options::{Callback, Options};
 use crate::script::{Origin, Rescue};
 use crate::store::Value;
 use crate::sync::{lock, spawn};
@@ -59,10 +58,32 @@ struct Shared {
     changed: Condvar,
     cast: Cast,
     options: Options,
+    gate: Gate,
     period: Duration,
     shows_stats: bool,
     /// Tells the window's thread that there is something to take.
     wake: Box<dyn Fn() + Send + Sync>,
+}
+
+/// Keeps a thread that is slow to end from calling a host that has closed the HUD.
+#[derive(Clone, Default)]
+struct Gate(Arc<RwLock<bool>>);
+
+impl Gate {
+    fn pass<T>(&self, call: impl FnOnce() -> T) -> Option<T> {
+        let is_closed = self.0.read().unwrap_or_else(PoisonError::into_inner);
+        (!*is_closed).then(call)
+    }
+
+    fn guard(&self, callback: Option<Callback>) -> Option<Callback> {
+        let gate = self.clone();
+        callback.map(|callback| -> Callback { Arc::new(move |text| _ = gate.pass(|| callback(text))) })
+    }
+
+    /// Waits for calls that are under way.
+    fn close(&self) {
+        *self.0.write().unwrap_or_else(PoisonError::into_inner) = true;
+    }
 }
 
 pub(crate) struct Worker(Arc<Shared>);
@@ -70,6 +91,9 @@ pub(crate) struct Worker(Arc<Shared>);
 impl Worker {
     /// Nothing runs until [`start`](Self::start).
     pub fn new(options: Options, period: Duration, shows_stats: bool, wake: impl Fn() + Send + Sync + 'static) -> Self {
+        let gate = Gate::default();
+        let options =
+            Options { on_message: gate.guard(options.on_message), on_print: gate.guard(options.on_print), ..options };
         Self(Arc::new_cyclic(|shared: &Weak<Shared>| {
             let shared = shared.clone();
             let cast =
@@ -79,6 +103,7 @@ impl Worker {
                 changed: Condvar::new(),
                 cast,
                 options,
+                gate,
                 period,
                 shows_stats,
                 wake: Box::new(wake),
@@ -91,8 +116,11 @@ impl Worker {
     }
 
     pub fn add_function(&self, name: &str, function: Function) {
-        lock(&self.0.state).functions.push((name.to_owned(), function));
-        self.reload();
+        let gate = self.0.gate.clone();
+        lock(&self.0.state).functions.push((
+            name.to_owned(),
+            Arc::new(move |arguments| gate.pass(|| function(arguments)).unwrap_or(Ok(Vec::new()))),
+        ));
     }
 
     pub fn reload(&self) {
@@ -132,17 +160,18 @@ impl Worker {
         self.0.cast.status(time)
     }
 
-    /// Ends the thread, unless it is stuck.
-    fn stop(&self) {
+    /// Ends the thread, and waits so long for that.
+    fn stop(&self, patience: Duration) {
         let mut state = lock(&self.0.state);
         state.is_closed = true;
         self.0.changed.notify_all();
-        drop(self.0.changed.wait_timeout_while(state, CLOSE_TIME, |state| state.thread.is_some()));
+        drop(self.0.changed.wait_timeout_while(state, patience, |state| state.thread.is_some()));
     }
 
     /// Ends the thread, and returns a HUD that runs the same scripts on the calling one.
     pub fn inline(&self) -> Hud {
-        self.stop();
+        // The watchdog sees to it that the thread ends or is left behind.
+        self.stop(Duration::MAX);
         Hud::resume(self.0.cast.clone(), self.0.options.clone(), None)
     }
 
@@ -152,14 +181,15 @@ impl Worker {
     }
 
     pub fn end(&self, hud: &mut Hud, drawn: Result<()>) {
-        self.0.end(hud, drawn);
+        self.0.end(hud, drawn, None);
     }
 }
 
 impl Drop for Worker {
     fn drop(&mut self) {
-        self.stop();
+        self.stop(CLOSE_TIME);
         self.0.cast.close();
+        self.0.gate.close();
     }
 }
 
@@ -185,6 +215,7 @@ impl Shared {
         let mut state = lock(&self.state);
         let stuck = state.thread.take();
         state.stuck.extend(stuck);
+        self.changed.notify_all();
         if let Err(cause) = self.start(&mut state) {
             self.options.say(&format!("luahud: {cause}"));
         }
@@ -218,8 +249,7 @@ impl Shared {
             state.is_urgent = false;
             let draw_time = state.draw_time;
             self.begin(&mut hud, state);
-            let drawn = if self.shows_stats { stats.draw(&mut hud.ui()) } else { Ok(()) };
-            self.end(&mut hud, drawn);
+            self.end(&mut hud, Ok(()), Some(&stats).filter(|_| self.shows_stats));
             if self.shows_stats {
                 stats.note(now, draw_time, &hud.last);
             }
@@ -227,6 +257,7 @@ impl Shared {
                 return;
             }
         }
+        hud.scripts.save_states();
         drop(hud);
         lock(&self.state).thread = None;
         self.changed.notify_all();
@@ -238,12 +269,13 @@ impl Shared {
         let time = state.clock.0 + now.zip(state.clock.1).map_or(0.0, |(now, last)| (now - last).as_secs_f64());
         (state.clock, state.frame_orders) = ((time, now), orders);
         hud.scripts.keys.append(&mut state.presses);
-        for (name, function) in state.functions.iter().skip(hud.scripts.function_count()).cloned() {
-            hud.scripts.add_function(&name, Rc::new(move |arguments| function(arguments)));
-        }
+        let functions = state.functions[hud.scripts.function_count()..].to_vec();
         state.stuck.retain(|thread| !thread.is_finished());
         hud.scripts.may_reload = state.stuck.len() < limits::STUCK_THREADS;
         drop(state);
+        for (name, function) in functions {
+            hud.add_function(&name, move |arguments| function(arguments));
+        }
         if !hud.scripts.may_reload {
             let limit = limits::STUCK_THREADS;
             self.options.store.notify(&format!(
@@ -254,11 +286,13 @@ impl Shared {
     }
 
     /// Runs the scripts, with or without drawing, and leaves the result to be taken.
-    fn end(&self, hud: &mut Hud, drawn: Result<()>) {
+    fn end(&self, hud: &mut Hud, drawn: Result<()>, stats: Option<&Stats>) {
         let (orders, serial) = (lock(&self.state).frame_orders, hud.last.serial);
         match orders {
             Orders { is_paused: true, .. } => return drop(hud.ui().flush()),
-            Orders { is_shown: true, .. } => _ = hud.end(drawn),
+            Orders { is_shown: true, .. } => {
+                _ = hud.end_under(drawn, |ui| stats.map_or(Ok(()), |stats| stats.draw(ui)))
+            }
             _ => hud.end_hidden(),
         }
         if hud.scripts.is_abandoned() {

@@ -268,7 +268,14 @@ fn odd_color(slot: Slot<'_>, packed: Option<u32>) -> Result<Color> {
     let (host, place) = (slot.call.host(), slot.call.place());
     if host.warned.borrow().len() < 64 && host.warned.borrow_mut().insert(place.clone()) {
         let start = place.map(|place| place.prefix()).unwrap_or_default();
-        host.env.options.say(&format!("{start}warning: the colour 0x{packed:06X} has alpha 0, so it is invisible; colours are 0xRRGGBBAA, so write 0x{packed:06X}FF"));
+        let warning = format!(
+            "{start}warning: the colour 0x{packed:06X} has alpha 0, so it is invisible; colours are 0xRRGGBBAA, so write 0x{packed:06X}FF"
+        );
+        host.env.options.say(&warning);
+        // Someone who edits live is looking at the screen, where the text has just vanished.
+        if !host.env.options.store.is_simulated() {
+            host.ui()?.toast("\0colour", &warning, 8.0);
+        }
     }
     Ok(Color(packed))
 }

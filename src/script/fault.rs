@@ -60,10 +60,22 @@ impl Failure {
             message += "; look for a function that calls itself for ever";
             is_stop = true;
         }
+        message += &suggestion(&message).map(|name| format!("; did you mean '{name}'?")).unwrap_or_default();
         let source = place.as_ref().and_then(|place| files.line(place));
         let (file, line) = place.map_or((name.to_owned(), None), |place| (place.file, Some(place.line)));
         Fault { file, line, message, source, is_stop }
     }
+}
+
+/// The binding that a call of something undefined was most likely meant for.
+fn suggestion(message: &str) -> Option<&'static str> {
+    let (kind, name) = message.strip_prefix("attempt to call a nil value (")?.strip_suffix("')")?.split_once(" '")?;
+    let names = super::api::bindings().filter_map(|binding| match binding.name.split_once('.') {
+        Some(("hud" | "ui", field)) if kind == "field" => Some(field),
+        None if kind == "global" => Some(binding.name),
+        _ => None,
+    });
+    names.filter(|known| *known != name).find(|known| strsim::damerau_levenshtein(known, name) <= 1 + name.len() / 8)
 }
 
 /// Splits `:12: message`.

@@ -42,12 +42,35 @@ impl Files {
         self.0.insert(path.to_owned(), (name.to_owned(), code));
     }
 
+    /// Adds the files that it lacks.
+    pub fn complete(&mut self, other: Self) {
+        other.0.into_iter().for_each(|(path, file)| _ = self.0.entry(path).or_insert(file));
+    }
+
+    /// The memory that its texts take, but for that of one path.
+    pub(super) fn bytes_besides(&self, path: &Path) -> usize {
+        self.0.iter().filter(|file| file.0 != path).map(|(_, (name, code))| 2 * name.len() + code.len()).sum()
+    }
+
     pub(super) fn code(&self, path: &Path) -> Option<&Arc<[u8]>> {
         self.0.get(path).map(|file| &file.1)
     }
 
     pub(super) fn names(&self) -> impl Iterator<Item = &str> {
         self.0.values().map(|file| file.0.as_str())
+    }
+
+    /// Where a file defines a function that was meant to be `draw`, and that it never mentions again.
+    pub(super) fn misnamed_draw(&self, path: &Path) -> Option<Place> {
+        let (file, code) = self.0.get(path)?;
+        let find = |(keywords, name): (&str, &str)| {
+            let start = format!("{keywords} {name}(");
+            let index = code.split(|&byte| byte == b'\n').position(|line| line.starts_with(start.as_bytes()))?;
+            let mentions = code.split(|&byte| byte == b'\n').filter(|line| !line.trim_ascii_start().starts_with(b"--"));
+            (mentions.flat_map(|line| memchr::memmem::find_iter(line, name)).count() == 1).then_some(index)
+        };
+        let index = [("local function", "draw"), ("function", "Draw")].into_iter().find_map(find)?;
+        Some(Place { file: file.clone(), line: index as u32 + 1 })
     }
 
     pub(super) fn line(&self, place: &Place) -> Option<String> {

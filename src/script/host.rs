@@ -85,6 +85,8 @@ pub(super) struct Host {
     pub files: RefCell<Files>,
     /// Set when a file is missing or half written, which is worth no message.
     pub is_premature: Cell<bool>,
+    /// Some keys that the script asked for before they had a value.
+    pub missed_keys: RefCell<Vec<String>>,
     pub first_state: Cell<Snapshot>,
     pub hooks: OnceCell<Hooks>,
     pub phase: Cell<Phase>,
@@ -117,6 +119,7 @@ impl Host {
             reading,
             files: RefCell::default(),
             is_premature: Cell::new(false),
+            missed_keys: RefCell::default(),
             first_state: Cell::new(state),
             hooks: OnceCell::new(),
             phase: Cell::new(Phase::Loading),
@@ -200,6 +203,13 @@ impl Host {
         Ok(())
     }
 
+    pub fn miss(&self, key: &str) {
+        let mut missed = self.missed_keys.borrow_mut();
+        if missed.len() < 32 && !missed.iter().any(|known| known == key) {
+            missed.push(key.to_owned());
+        }
+    }
+
     /// The absolute path of a file that the script depends on, which is watched from now on.
     pub fn depend_on(&self, path: &Path) -> PathBuf {
         let path = self.folder.join(path).components().collect::<PathBuf>();
@@ -234,6 +244,11 @@ impl Host {
             }
             _ => files::read(&path)?.0,
         };
+        if self.files.borrow().bytes_besides(&path) + code.len() > self.env.options.memory_limit {
+            return Err(io::Error::other(
+                "the script's files together are over its memory limit; raise --memory-limit",
+            ));
+        }
         self.files.borrow_mut().insert(&path, &name, code.clone());
         Ok((name, code))
     }

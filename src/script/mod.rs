@@ -17,7 +17,7 @@ use std::time::Duration;
 pub(crate) use self::fault::Fault;
 use self::fault::{Failure, PRELUDE};
 pub(crate) use self::files::{Files, Origin};
-pub(crate) use self::host::{Env, Function, Reading};
+pub(crate) use self::host::{Env, Reading};
 use self::host::{Host, Phase, Trigger};
 use self::raw::{Item, Ref, Vm};
 pub(crate) use self::snapshot::Snapshot;
@@ -117,6 +117,11 @@ impl Script {
     /// Whether a file was missing or half written when it was read.
     pub fn is_premature(&self) -> bool {
         self.host().is_premature.get()
+    }
+
+    /// Keys that had no value when the script asked, which may be why it failed.
+    pub fn missed_keys(&self) -> Vec<String> {
+        self.host().missed_keys.take()
     }
 
     pub fn files(&self) -> Files {

@@ -164,21 +164,55 @@ function env.print(...)
   native.write(concat(parts, "\t") .. "\n")
 end
 
-local write, output, stdout = io.write, io.output, io.stdout
+local file_methods, output, stdout, file_type = raw_metatable(io.stdout).__index, io.output, io.stdout, io.type
+local write = file_methods.write
 
+---@param file file*
 ---@return file*?, string?
-function env.io.write(...)
-  if output() ~= stdout then return write(...) end
+local function write_method(file, ...)
+  if file ~= stdout then return write(file, ...) end
   for index = 1, select("#", ...) do native.write(concat({ (select(index, ...)) })) end
   return stdout
 end
 
-for library, names in pairs({ io = { "open", "lines", "input", "output" }, os = { "remove" } }) do
-  for _, name in ipairs(names) do
-    local call = env[library][name]
-    env[library][name] = function(path, ...) return call(resolve(path), ...) end
+file_methods.write = write_method
+function env.io.write(...) return write_method(output(), ...) end
+
+-- Descriptors belong to the whole process, and the collector does not know that they are scarce.
+local files, opened, most_files = setmetatable({}, { __mode = "k" }), 0, native.most_files()
+local collect, next = collectgarbage, next
+
+local function make_room_for_a_file()
+  if opened < most_files then return end
+  collect()
+  opened = 0
+  for file in next, files do
+    if file_type(file) == "file" then opened = opened + 1 end
+  end
+  if opened >= most_files then error("more than the limit of " .. most_files .. " open files; close some", 0) end
+end
+
+local function count_files(...)
+  for index = 1, select("#", ...) do
+    local file = select(index, ...)
+    if file_type(file) then files[file], opened = true, opened + 1 end
+  end
+  return ...
+end
+
+for _, name in ipairs({ "open", "lines", "input", "output" }) do
+  local call = env.io[name]
+  env.io[name] = function(path, ...)
+    if type(path) ~= "string" then return call(path, ...) end
+    make_room_for_a_file()
+    return count_files(call(resolve(path), ...))
   end
 end
+
+local remove = os.remove
+
+---@param path string
+function env.os.remove(path) return remove(resolve(path)) end
 
 local rename, set_upvalue = os.rename, debug.setupvalue
 

@@ -30,6 +30,12 @@ const ENTRY_BYTES: usize = 32;
 struct Copier {
     snapshot: Snapshot,
     seen: FxHashMap<usize, u32>,
+    /// The same addresses, in the order of their numbers from 1.
+    addresses: Vec<usize>,
+    /// Fields that were too large, whose copying was in vain.
+    wasted_bytes: usize,
+    /// The snapshot's size before the field at hand.
+    field_start: usize,
     /// The keys that lead to the value at hand.
     path: Vec<Datum>,
     losses: Vec<String>,
@@ -39,7 +45,15 @@ impl Snapshot {
     /// Copies what is plain data, and describes what is not.
     pub(super) fn take(state: Slot<'_>) -> (Self, Vec<String>) {
         let seen = FxHashMap::from_iter([(state.address(), 0)]);
-        let mut copier = Copier { snapshot: Self::default(), seen, path: Vec::new(), losses: Vec::new() };
+        let mut copier = Copier {
+            snapshot: Self::default(),
+            seen,
+            addresses: Vec::new(),
+            wasted_bytes: 0,
+            field_start: 0,
+            path: Vec::new(),
+            losses: Vec::new(),
+        };
         // Each field stands or falls alone, and the simple ones go first, so that a huge one costs no other its place.
         for tables in [false, true] {
             let copied = state.pairs(|key, value| {
@@ -77,14 +91,17 @@ impl Copier {
     fn field(&mut self, key: Slot<'_>, value: Slot<'_>) {
         let Snapshot { inner_tables, entries, text } = &self.snapshot;
         let (tables, entries, text) = (*inner_tables, entries.len(), text.len());
+        self.field_start = entries * ENTRY_BYTES + text;
         if let Err(cause) = self.entry(0, key, value) {
             self.path.truncate(1);
             self.lose(cause.message());
             self.path.clear();
+            self.wasted_bytes +=
+                (self.snapshot.entries.len() - entries) * ENTRY_BYTES + self.snapshot.text.len() - text;
             self.snapshot.inner_tables = tables;
             self.snapshot.entries.truncate(entries);
             self.snapshot.text.truncate(text);
-            self.seen.retain(|_, table| *table <= tables);
+            self.addresses.drain(tables as usize..).for_each(|address| _ = self.seen.remove(&address));
         }
     }
 
@@ -100,7 +117,11 @@ impl Copier {
 
     fn datum(&mut self, value: Slot<'_>) -> Result<Option<Datum>> {
         let Snapshot { entries, text, .. } = &mut self.snapshot;
-        if entries.len() * ENTRY_BYTES + text.len() + value.bytes().map_or(0, <[u8]>::len) > limits::STATE_BYTES {
+        // Nothing can stop this work, so after a few fields that were too large, only small ones get a chance.
+        let room = if self.wasted_bytes > 4 * limits::STATE_BYTES { self.field_start + (4 << 10) } else { usize::MAX };
+        if entries.len() * ENTRY_BYTES + text.len() + value.bytes().map_or(0, <[u8]>::len)
+            > room.min(limits::STATE_BYTES)
+        {
             return Err(Error::new(format!("takes the state past its limit of {} MiB", limits::STATE_BYTES >> 20)));
         }
         Ok(match value.item() {
@@ -134,6 +155,7 @@ impl Copier {
         self.snapshot.inner_tables += 1;
         let table = self.snapshot.inner_tables;
         self.seen.insert(value.address(), table);
+        self.addresses.push(value.address());
         self.path.push(Datum::Plain(Item::Nil));
         value.pairs(|key, value| self.entry(table, key, value))?;
         self.path.pop();

@@ -37,15 +37,17 @@ impl Stats {
         let mut numbers: Vec<f64> = numbers.into_iter().collect();
         numbers.retain(|number| number.is_finite());
         let (count, first) = (numbers.len(), *numbers.first()?);
-        let (mut min, mut max, mut sum) = (first, first, 0.0);
+        let (mut min, mut max, mut sum) = (first, first, 0.0f64);
         for &number in &numbers {
             min = if number < min { number } else { min };
             max = if number > max { number } else { max };
             sum += number;
         }
+        let share = |number: &f64| number / count as f64;
+        let mean = if sum.is_finite() { share(&sum) } else { numbers.iter().map(share).sum() };
         let rank = |percent: usize| (count * percent).div_ceil(100) - 1;
         let p50 = *numbers.select_nth_unstable_by(rank(50), f64::total_cmp).1;
         let p99 = *numbers[rank(50)..].select_nth_unstable_by(rank(99) - rank(50), f64::total_cmp).1;
-        Some(Self { count, min, max, mean: (sum / count as f64).clamp(min, max), p50, p99 })
+        Some(Self { count, min, max, mean: mean.clamp(min, max), p50, p99 })
     }
 }

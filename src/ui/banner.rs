@@ -6,7 +6,7 @@ use super::theme::{BODY, COLUMN, DANGER, FAINT, LABEL, MARGIN, PADDING, PANEL, R
 use crate::canvas::Corners;
 use crate::error::{Result, printable, shorten};
 use crate::geometry::Rect;
-use crate::text::{Outline, Style};
+use crate::text::Style;
 
 const MAX_WIDTH: f64 = 100.0 * COLUMN;
 const MESSAGE_CHARS: usize = 400;
@@ -39,7 +39,7 @@ impl Ui {
     /// Returns its bottom.
     fn draw_banner(&mut self, banner: &Banner, top: f64) -> Result<f64> {
         let screen = self.canvas.view().size();
-        let mut brush = Brush { canvas: &mut self.canvas, outline: Outline::None };
+        let mut brush = Brush::new(&mut self.canvas, PANEL);
         let message = printable(&shorten(&banner.message, MESSAGE_CHARS))
             .lines()
             .take(MESSAGE_LINES)

@@ -3,13 +3,13 @@
 use super::brush::Brush;
 use super::numbers;
 use super::rows::Pair;
-use super::theme::{DANGER, FAINT, LABEL, ROW, SMALL, STEP, WARNING, WELL};
+use super::theme::{DANGER, FAINT, LABEL, PANEL, ROW, SMALL, STEP, TRACK, WARNING, WELL};
 use crate::canvas::Corners;
 use crate::color::Color;
 use crate::error::Result;
 use crate::geometry::{Area, Rect};
 use crate::store::{Sample, Stats};
-use crate::text::Align;
+use crate::text::{Align, Outline};
 
 const HISTOGRAM_BINS: usize = 32;
 const BAR_HEIGHT: f64 = 1.5 * STEP;
@@ -73,20 +73,14 @@ impl Chart {
             row.y += ROW;
         }
         let plot = Rect { y: row.y + STEP / 2.0, height: self.plot_height(), ..row };
-        brush.canvas.rect(plot, WELL)?;
+        brush.canvas.rect(plot, brush.ink(WELL))?;
         if self.series.iter().any(|series| series.stats.is_some()) {
             self.draw_plot(brush, plot)?;
         }
         row.y = plot.y + plot.height + STEP / 2.0;
         for series in &self.series {
             let color = if self.series.len() > 1 { series.color } else { LABEL };
-            let figures = series.stats.map(|stats| [("min ", stats.min), ("mean ", stats.mean), ("p99 ", stats.p99)]);
-            for (index, (name, figure)) in figures.into_iter().flatten().enumerate() {
-                let third = Rect { x: row.x + row.width * index as f64 / 3.0, width: row.width / 3.0, ..row };
-                let used = brush.text(third, name, FAINT, &SMALL, Align::Left)?;
-                let rest = Rect { x: third.x + used, width: third.width - used, ..third };
-                brush.text(rest, &numbers::brief(figure, series.decimals), color, &SMALL, Align::Left)?;
-            }
+            series.stats.into_iter().try_for_each(|stats| draw_figures(brush, row, stats, series.decimals, color))?;
             row.y += ROW;
         }
         Ok(())
@@ -94,12 +88,12 @@ impl Chart {
 
     fn draw_plot(&self, brush: &mut Brush<'_>, plot: Rect) -> Result<()> {
         let (low, high) = self.bounds();
-        let label = |bound: f64| numbers::brief(bound, numbers::decimals(bound));
+        let [low_label, high_label] = numbers::distinct([low, high], numbers::decimals(high - low));
         let top = Rect { x: plot.x + STEP, width: plot.width - 2.0 * STEP, height: ROW, y: plot.y - STEP / 2.0 };
         if self.is_histogram {
             self.series.iter().try_for_each(|series| draw_bins(brush, plot, series, low, high))?;
-            brush.text(top, &label(low), LABEL, &SMALL, Align::Left)?;
-            return brush.text(top, &label(high), LABEL, &SMALL, Align::Right).map(drop);
+            brush.text(top, &low_label, LABEL, &SMALL, Align::Left)?;
+            return brush.text(top, &high_label, LABEL, &SMALL, Align::Right).map(drop);
         }
         let (area, scale) = (brush.canvas.area(plot), brush.canvas.view().scale);
         let half_line = 0.75 * scale.max(1.0);
@@ -120,7 +114,7 @@ impl Chart {
             }
             for (x, &(least, most)) in spans() {
                 let color = if self.options.budget.is_some_and(|budget| most > budget) { DANGER } else { series.color };
-                brush.canvas.column(x, y_px(most) - half_line, y_px(least) + half_line, color)?;
+                brush.canvas.column(x, y_px(most) - half_line, y_px(least) + half_line, brush.ink(color))?;
             }
         }
         if let Some(y) = budget.map(|budget| y_px(budget) as i32) {
@@ -128,13 +122,16 @@ impl Chart {
             let dashes = (area.left..area.right)
                 .step_by(2 * dash as usize)
                 .map(|x| Area::sized(x, y, dash, thickness).intersection(area));
-            brush.canvas.fill_merged(dashes, WARNING.with_alpha(0xC0))?;
+            brush.canvas.fill_merged(dashes, brush.ink(WARNING).with_alpha(0xC0))?;
         }
         if plot.height >= 1.5 * ROW {
-            brush.text(top, &label(high), LABEL, &SMALL, Align::Left)?;
+            // An edge keeps the labels readable where the line runs through them.
+            let edge = Outline::Color(if brush.is_on_light { Color::WHITE } else { PANEL });
+            let mut brush = Brush { canvas: brush.canvas, outline: edge, ..*brush };
+            brush.text(top, &high_label, LABEL, &SMALL, Align::Left)?;
             brush.text(
                 Rect { y: plot.y + plot.height - ROW + STEP / 2.0, ..top },
-                &label(low),
+                &low_label,
                 LABEL,
                 &SMALL,
                 Align::Left,
@@ -142,6 +139,21 @@ impl Chart {
         }
         Ok(())
     }
+}
+
+/// The minimum, the mean and the 99th percentile, in equal columns. Those that do not fit are left out, never cut.
+fn draw_figures(brush: &mut Brush<'_>, row: Rect, stats: Stats, decimals: usize, color: Color) -> Result<()> {
+    let [min, mean, p99] = numbers::distinct([stats.min, stats.mean, stats.p99], decimals);
+    let figures = [("min ", min), ("mean ", mean), ("p99 ", p99)];
+    let column = brush.canvas.measure("0", &SMALL)?.width;
+    let widest = figures.iter().map(|(name, figure)| name.len() + figure.len() + 1).max().unwrap_or(1) as f64 * column;
+    let shown = &figures[[0..0, 1..2, 1..3, 0..3][(((row.width + column) / widest) as usize).min(3)].clone()];
+    for (index, (name, figure)) in shown.iter().enumerate() {
+        let place = Rect { x: row.x + ((row.width + column) * index as f64 / shown.len() as f64).floor(), ..row };
+        let used = brush.text(place, name, FAINT, &SMALL, Align::Left)?;
+        brush.text(Rect { x: place.x + used, ..place }, figure, color, &SMALL, Align::Left)?;
+    }
+    Ok(())
 }
 
 /// The least and the most that the line reaches in each column of pixels, so that no spike is lost.
@@ -185,7 +197,7 @@ fn draw_bins(brush: &mut Brush<'_>, plot: Rect, series: &Series, low: f64, high:
     for (index, count) in bins.into_iter().enumerate().filter(|bin| bin.1 > 0) {
         let height = (f64::from(count) / tallest * (plot.height - ROW + STEP)).max(2.0);
         let bin = Rect::new(plot.x + index as f64 * width, plot.y + plot.height - height, width - 1.0, height);
-        brush.canvas.rect(bin, series.color)?;
+        brush.canvas.rect(bin, brush.ink(series.color))?;
     }
     Ok(())
 }
@@ -203,10 +215,10 @@ impl Bar {
         self.heading.draw(brush, Rect { height: ROW, ..place }, unit_width)?;
         let track = Rect { y: place.y + ROW + STEP / 4.0, height: BAR_HEIGHT, ..place };
         let corners = Corners { radius: STEP / 2.0, stroke: 0.0 };
-        brush.canvas.rect_with(track, WELL.with_alpha(0x1C), corners)?;
+        brush.canvas.rect_with(track, brush.ink(TRACK), corners)?;
         brush.canvas.rect_with(
             Rect { width: track.width * self.fraction.clamp(0.0, 1.0), ..track },
-            self.color,
+            brush.ink(self.color),
             corners,
         )
     }

@@ -27,7 +27,7 @@ pub(super) fn number(number: f64, decimals: usize) -> String {
 }
 
 /// As [`number`], but within about seven characters.
-pub(super) fn brief(value: f64, decimals: usize) -> String {
+fn brief(value: f64, decimals: usize) -> String {
     match value.abs() {
         1e15.. => format!("{value:.1e}"),
         1e12.. => format!("{:.2}T", value / 1e12),
@@ -37,6 +37,16 @@ pub(super) fn brief(value: f64, decimals: usize) -> String {
         1.0.. => number(value, decimals.min(2)),
         _ => number(value, decimals),
     }
+}
+
+/// Rising numbers, briefly unless that would make the first and the last look the same.
+pub(super) fn distinct<const N: usize>(values: [f64; N], decimals: usize) -> [String; N] {
+    let briefly = values.map(|value| brief(value, if value.abs() >= 100.0 { decimals.min(1) } else { decimals }));
+    let gap = values[N - 1] - values[0];
+    if briefly[0] != briefly[N - 1] || gap <= 0.0 {
+        return briefly;
+    }
+    values.map(|value| format!("{value:.*}", (1.0 - gap.log10().floor()).clamp(0.0, 12.0) as usize))
 }
 
 /// Round bounds that hold `low` and `high`, with 0 as one of them when that wastes little of the range.
@@ -69,6 +79,13 @@ mod tests {
         let shown = [16.0, 16.4, 16.666_666, 0.125, 12_345.678, 0.000_012, -0.0, f64::from(16.4f32)]
             .map(|n| number(n, decimals(n)));
         assert_eq!(shown, ["16", "16.4", "16.67", "0.125", "12345.7", "1.20e-5", "0", "16.4"]);
+    }
+
+    #[test]
+    fn close_numbers_are_told_apart() {
+        assert_eq!(distinct([1e9, 2e9], 0), ["1.00G", "2.00G"]);
+        assert_eq!(distinct([1e9, 1e9 + 199.0], 0), ["1000000000", "1000000199"]);
+        assert_eq!(distinct([1.0, 1.00002], 2), ["1.000000", "1.000020"]);
     }
 
     #[test]

@@ -10,7 +10,7 @@ use crate::canvas::{Canvas, Corners};
 use crate::color::Color;
 use crate::error::{Error, Result, unknown};
 use crate::geometry::{Rect, Size};
-use crate::text::{Align, Outline};
+use crate::text::Align;
 
 const CHART_WIDTH: f64 = 34.0 * COLUMN;
 const BAR_WIDTH: f64 = 20.0 * COLUMN;
@@ -123,8 +123,7 @@ impl Open {
         let options = &self.options;
         let background = options.background.unwrap_or(theme::PANEL);
         let (screen, scale) = (canvas.view().size(), canvas.view().scale);
-        let mut brush =
-            Brush { canvas, outline: if background.alpha() < 0xA0 { Outline::Dark } else { Outline::None } };
+        let mut brush = Brush::new(canvas, background);
         let (across, down) = (options.anchor as usize % 3, options.anchor as usize / 3);
         let margin = |third: usize| if third == 1 { 0.0 } else { MARGIN };
         let below = stacked.filter(|_| options.y.is_none());
@@ -158,7 +157,9 @@ impl Open {
                 Widget::List(list) => list.draw(&mut brush, place, rows, widths.unit)?,
                 Widget::Chart(chart) => chart.draw(&mut brush, place, widths.unit)?,
                 Widget::Bar(bar) => bar.draw(&mut brush, place, widths.unit)?,
-                Widget::Separator => brush.canvas.rect(Rect { y: place.y + 1.5 * STEP, height: 1.0, ..place }, RULE)?,
+                Widget::Separator => {
+                    brush.canvas.rect(Rect { y: place.y + 1.5 * STEP, height: 1.0, ..place }, brush.ink(RULE))?
+                }
             }
             place.y += widget.height(rows);
         }

@@ -10,6 +10,7 @@ pub const LABEL: Color = Color(0xA9B2_C3FF);
 pub const FAINT: Color = Color(0x7881_92FF);
 /// Plot areas, tracks and rules.
 pub const WELL: Color = Color(0xFFFF_FF0F);
+pub const TRACK: Color = Color(0xFFFF_FF1C);
 pub const RULE: Color = Color(0xFFFF_FF24);
 pub const WARNING: Color = Color(0xFFC8_57FF);
 pub const DANGER: Color = Color(0xFF6B_6BFF);
@@ -21,6 +22,18 @@ pub const SERIES: [Color; 6] = [
     Color(0xFF8F_C7FF),
     Color(0xE6E0_6BFF),
 ];
+
+/// What stands for one of these colours on a light panel. Any other is the user's, and stays.
+pub fn on_light(color: Color) -> Color {
+    match color {
+        TEXT => PANEL.with_alpha(0xFF),
+        LABEL => Color(0x3F47_56FF),
+        FAINT => Color(0x666F_80FF),
+        WELL | TRACK | RULE => Color::TRANSPARENT.with_alpha(color.alpha()),
+        _ if SERIES.contains(&color) || color == WARNING => Color(color.0 >> 1 & 0x7F7F_7F00 | 0xFF),
+        _ => color,
+    }
+}
 
 /// Every gap is a multiple of this.
 pub const STEP: f64 = 4.0;

@@ -4,12 +4,11 @@ use super::brush::{Brush, one_line};
 use super::chart::{Bar, Chart, Graph, Series};
 use super::panel::Widget;
 use super::rows::{Cell, List, Pair, Rows, cell_width};
-use super::theme::{FAINT, LABEL, ROW, SERIES, TEXT};
+use super::theme::{FAINT, LABEL, PANEL, ROW, SERIES, TEXT};
 use super::{Ui, numbers, remembered};
 use crate::color::Color;
 use crate::error::Result;
 use crate::store::{Reading, Sample, Stats, Value};
-use crate::text::Outline;
 
 /// A value that has not come again for this many seconds is dimmed.
 const STALE_SECONDS: f64 = 3.0;
@@ -85,11 +84,16 @@ impl Ui {
 
     /// As [`watch`](Self::watch), for these keys in this order.
     pub fn watch_keys(&mut self, keys: &[impl AsRef<str>]) -> Result<()> {
+        self.watch_first(keys, keys.len())
+    }
+
+    /// The same, for the first of `total` keys.
+    pub(crate) fn watch_first(&mut self, keys: &[impl AsRef<str>], total: usize) -> Result<()> {
         let (store, shown) = (self.store.clone(), &keys[..keys.len().min(self.visible_rows())]);
         let now = store.now();
         let pairs =
             shown.iter().map(|key| self.live_pair(key.as_ref(), store.reading(key.as_ref()).as_ref(), now)).collect();
-        self.list(Rows::Pairs(pairs), keys.len() - shown.len())
+        self.list(Rows::Pairs(pairs), total - shown.len())
     }
 
     /// A graph of one or more keys, with each one's latest value, minimum, mean and 99th percentile.
@@ -151,11 +155,10 @@ impl Ui {
             return Chart { series, options, is_histogram: false, span: (start, end) };
         }
         for Series { samples, .. } in &mut series {
+            // A lone sample is a level line.
+            samples.extend_from_within(..usize::from(samples.len() == 1));
             let last = samples.len().saturating_sub(1) as f64;
-            samples
-                .iter_mut()
-                .enumerate()
-                .for_each(|(index, sample)| sample.time = if last > 0.0 { index as f64 / last } else { 1.0 });
+            samples.iter_mut().enumerate().for_each(|(index, sample)| sample.time = index as f64 / last);
         }
         Chart { series, options, is_histogram: false, span: (0.0, 1.0) }
     }
@@ -191,7 +194,7 @@ impl Ui {
                 .collect();
             cells.insert(0, header);
         }
-        let mut brush = Brush { canvas: &mut self.canvas, outline: Outline::None };
+        let mut brush = Brush::new(&mut self.canvas, PANEL);
         let widths = (0..cells.iter().map(Vec::len).max().unwrap_or(0)).map(|column| {
             let width = remembered(&mut self.columns, (table_id, column));
             *width = cells

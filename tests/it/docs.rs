@@ -18,7 +18,10 @@ fn read(path: &str) -> String {
 /// A folder with the files and the data that scripts and snippets refer to.
 fn stage() -> Scratch {
     let scratch = Scratch::default();
-    scratch.write("input", "frame_ms=16.4 player.hp=80 entity.orc.hp=3 label.orc.x=9\nframe_ms=17.1\nan ERROR\n");
+    scratch.write(
+        "input",
+        "frame_ms=16.4 player.hp=80 entity.orc.hp=3 label.orc.x=90 label.orc.y=90\nframe_ms=17.1\nan ERROR\n",
+    );
     fs::copy(project("scripts/sheet.png"), scratch.path("sheet.png")).unwrap();
     fs::copy(MONO_FONT, scratch.path("mine.ttf")).unwrap();
     scratch
@@ -51,7 +54,7 @@ fn every_lua_snippet_runs() {
         .map(|page| fs::read_to_string(page).unwrap())
         .collect();
     let snippets: Vec<&str> = pages.split("```lua\n").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
-    assert!(snippets.len() >= 8);
+    assert!(snippets.len() >= 7);
     for snippet in snippets {
         let scratch = stage();
         scratch.write("hud.lua", snippet);

@@ -95,9 +95,24 @@ fn being_stopped_by_a_signal_is_not_the_scripts_fault() {
 
 #[test]
 fn render_does_not_hang_on_a_native_call() {
-    Scratch::with(format!("function draw() {STUCK} end"))
-        .luahud(&["render", "hud.lua", "-o", "out.png"])
-        .failed(1, &["hud.lua: stuck"]);
+    let scratch = Scratch::with(format!("function draw() {STUCK} end"));
+    scratch.luahud(&["render", "hud.lua", "-o", "out.png"]).failed(1, &["hud.lua: stuck"]);
+    assert!(crate::support::Picture::open(&scratch.path("out.png")).ink().is_some());
+}
+
+#[test]
+fn a_fallback_that_gets_stuck_too_is_given_up() {
+    let desktop = Desktop::bare(320, 200);
+    run(&mut desktop.scratch.shell("mkfifo silent")).succeeded();
+    let version = |number: u32| format!("hud.set('version', {number}) if hud.get('later') then io.open('silent') end");
+    let mut overlay = desktop.overlay(&version(1), &[]);
+    until("the first version", || desktop.scratch.get("version") == "1");
+    desktop.scratch.write("hud.lua", version(2));
+    until("the second version", || desktop.scratch.get("version") == "2");
+    overlay.feed("later=true\n");
+    overlay.says("stuck");
+    desktop.scratch.let_frames_pass(5);
+    assert_eq!(overlay.stderr().matches("stuck").count(), 2);
 }
 
 #[test]

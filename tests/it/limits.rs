@@ -21,6 +21,7 @@ fn a_script_is_refused_at_each_limit() {
         ("while true do pcall(text, 0, 0, 'for ever and ever') end", "limit of 1048576 records"),
         ("while true do ui.separator() end", "limit of 100000 widgets"),
         ("while true do hud.every(1, print) end", "limit of 256 handlers"),
+        ("local t = {} while true do t[#t + 1] = io.open('hud.lua') end", "limit of 128 open files"),
         ("text(0, 0, 'a', nil, { size = 1025 })", "limit of 1024 px"),
         ("image(0, 0, 'wide.png')", "limit is 4096 px"),
         ("text(0, 0, ('x'):rep(5e6))", "the limit is 4194304"),
@@ -36,6 +37,20 @@ fn a_script_is_refused_at_each_limit() {
     }
     capped(&Scratch::with(""), "--size 9000x9 --scale 2").failed(1, &["limit is 16384 px"]);
     capped(&Scratch::with("local _ = ('x'):rep(9e6)"), "--memory-limit 8").failed(1, &["memory limit of 8 MB"]);
+}
+
+#[test]
+fn work_outside_lua_is_bounded_too() {
+    for script in [
+        "for i = 1, 400000 do hud.state[i] = { x = i } end",
+        "local huge = {} for i = 1, 600000 do huge[i] = i end for i = 1, 5000 do hud.state[i] = huge end",
+        "local row, rows, big = {}, {}, ('x'):rep(1 << 20) for i = 1, 64 do row[i], rows[i] = big, row end ui.table(rows) ui.inspect(rows)",
+        "local keys, key = {}, ('k'):rep(4000) for i = 1, 1000000 do keys[i] = key end ui.watch(keys) ui.graph(keys) ui.table({}, keys)",
+        "local mixed = { [true] = 1, [false] = 1, [math.huge] = 1 } for i = 1, 99 do mixed['k' .. i] = i end ui.inspect(mixed)",
+        "for _ = 1, 3000 do assert(io.open('hud.lua')) io.lines('hud.lua')() end",
+    ] {
+        capped(&Scratch::with(script), "").succeeded();
+    }
 }
 
 #[test]

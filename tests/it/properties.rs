@@ -18,7 +18,7 @@ fn formatting_gives_the_text_of_luas_own() {
         end
         local compared = 0
         for _ = 1, 60000 do
-          local format = pick('', 'x', '%%') .. '%' .. pick('', '', '', '0', '-', '+', ' ', '#', '+0', '- ', '-0') .. pick('', '', 1, 7, 12, 31, 99, 100)
+          local format = pick('', 'x', '%%') .. '%' .. pick('', '', '', '0', '-', '+', ' ', '#', '+0', '- ', '-0', ('-'):rep(9), ('0'):rep(30)) .. pick('', '', 1, 7, 12, 31, 99, 100)
             .. pick('', '', '.', '.0', '.2', '.6', '.14', '.19', '.25') .. pick('d', 'd', 'f', 'f', 'f', 'g', 'g', 's', 's', 'x', 'X', 'i', 'e', 'c', 'q', 'y', '')
           local argument = value()
           local works, expected = pcall(original, format, argument)

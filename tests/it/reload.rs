@@ -132,6 +132,15 @@ fn a_script_that_is_broken_at_the_start_waits_for_the_fix() {
 }
 
 #[test]
+fn a_version_that_failed_for_want_of_a_value_is_tried_again_when_that_comes() {
+    let mut live = Live::new(&version(1));
+    live.save("function draw() hud.set('version', hud.get('late') + 1) end");
+    live.fails_with("nil value");
+    live.hud.store().set("late", 4);
+    live.reaches("version", 5);
+}
+
+#[test]
 fn state_survives_whole_and_what_cannot_is_named() {
     let mut live = Live::new(
         "local s = hud.state

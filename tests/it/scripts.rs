@@ -12,7 +12,9 @@ fn draw_gets_the_frame() {
 
 #[test]
 fn a_script_with_no_draw_runs_once_a_frame() {
-    let outcome = check("n = (n or 0) + 1 io.write(n, ' ') text(1, 1, 'hi')", &["--frames", "3", "--json"]).succeeded();
+    let outcome =
+        check("n = (n or 0) + 1 io.write(n) io.stdout:write(' ') text(1, 1, 'hi')", &["--frames", "3", "--json"])
+            .succeeded();
     assert!(outcome.stdout.starts_with("1 2 3 \n"));
     assert_eq!(outcome.json()["glyphs"], 2);
 }
@@ -66,6 +68,8 @@ fn a_mistake_names_the_call_the_argument_and_the_line() {
         ("clip(1, 2, 3, 4)", "bad argument #5 to 'clip' (fn: function expected, got nil)"),
         ("ui.panel({ anchor = 'top right' }, print)", "did you mean 'top-right'?"),
         ("hud.on_key('ctrl+f99', print)", "unknown key 'f99'"),
+        ("txet(1, 1)", "did you mean 'text'?"),
+        ("ui.grahp()", "did you mean 'graph'?"),
         ("require 'absent'", "module 'absent' not found"),
         ("setmetatable(1, {})", "bad argument #1 to 'setmetatable'"),
         (
@@ -95,6 +99,8 @@ fn an_error_in_a_module_or_behind_a_long_path_keeps_its_place() {
 
 #[test]
 fn the_two_kinds_of_script_do_not_mix() {
+    check("\nlocal function draw() end", &[]).failed(1, &["hud.lua:2: ", "only a global one"]);
+    passes("local function draw() end draw()");
     check("\ntext(1, 1, 'a') function draw() end", &[]).failed(1, &["hud.lua:2: 'text' draws at the top level"]);
     check("\nhud.every(1, print)", &[]).failed(1, &["hud.lua:2: 'hud.every' needs a script that defines draw"]);
     check("hud.every(0.01, function() text(1, 1, 'a') end) function draw() end", &["--frames", "3"])

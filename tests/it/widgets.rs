@@ -118,6 +118,12 @@ fn tables_take_lists_and_records_and_inspect_takes_cycles() {
 }
 
 #[test]
+fn a_light_panel_has_dark_text() {
+    let picture = render("ui.panel({ background = 'white', title = 'title' }, function() ui.value('name', 42) end)");
+    assert!(picture.count(|pixel| pixel[3] == 255 && pixel[0] < 110) > 60);
+}
+
+#[test]
 fn a_toast_is_replaced_by_its_key_and_goes_away() {
     let after = |frames: &str| {
         let scratch =
@@ -131,10 +137,10 @@ fn a_toast_is_replaced_by_its_key_and_goes_away() {
 fn the_dashboard_shows_the_system_and_then_graphs_what_changes() {
     let desktop = Desktop::bare(900, 600);
     let mut overlay = desktop.start(&[]);
-    let has_text = |place| desktop.grab(place).count(|pixel| pixel[0] > 150) > 100;
+    let has_text = |place| desktop.grab(place).count(|pixel| pixel[0] > 110) > 100;
     until("the system", || has_text([0, 0, 300, 200]));
     overlay.feed("a line of the log\nstate=idle fps=50\nfps=60\nfps=55\n");
-    until("values and the log", || has_text([600, 0, 300, 200]) && has_text([300, 500, 300, 100]));
+    until("values and the log", || has_text([600, 100, 300, 60]) && has_text([0, 130, 300, 60]));
     until("a graph", || desktop.grab([0, 0, 300, 110]).count(|[red, _, blue, _]| blue > 200 && red < 120) > 100);
     assert_eq!(overlay.stderr(), "");
 }

@@ -11,7 +11,7 @@ use crate::limits;
 use crate::script::args::item;
 use crate::script::host::Trigger;
 use crate::script::raw::{Call, Item, Kind, Return};
-use crate::store::{Sample, Stats};
+use crate::store::{Reading, Sample, Stats};
 
 super::list! {
     "hud.get"(key, default) => get,
@@ -31,22 +31,30 @@ super::list! {
     "native.stop_source"(id) => stop_source,
 }
 
+/// Notes a key that has no value yet.
+fn reading(call: &Call<'_>) -> Result<Option<Reading>> {
+    let key = call.arg(1)?;
+    let reading = call.host().store()?.reading(key);
+    if reading.is_none() {
+        call.host().miss(key);
+    }
+    Ok(reading)
+}
+
 fn get(call: &Call<'_>) -> Result<Return> {
-    match call.host().store()?.get(call.arg(1)?) {
-        Some(value) => call.give([item(&value)]),
+    match reading(call)? {
+        Some(reading) => call.give([item(&reading.value)]),
         None => call.slot(2).push_copy().map(|()| Return::Values(1)),
     }
 }
 
 fn age(call: &Call<'_>) -> Result<Return> {
-    let store = call.host().store()?;
-    call.give([store
-        .reading(call.arg(1)?)
-        .map_or(Item::Nil, |reading| Item::Number((store.now() - reading.time).max(0.0)))])
+    let (reading, now) = (reading(call)?, call.host().store()?.now());
+    call.give([reading.map_or(Item::Nil, |reading| Item::Number((now - reading.time).max(0.0)))])
 }
 
 fn changed(call: &Call<'_>) -> Result<Return> {
-    call.give([Item::Bool(call.host().store()?.reading(call.arg(1)?).is_some_and(|reading| reading.has_changed))])
+    call.give([Item::Bool(reading(call)?.is_some_and(|reading| reading.has_changed))])
 }
 
 fn keys(call: &Call<'_>) -> Result<Return> {
@@ -74,6 +82,9 @@ fn samples(call: &Call<'_>) -> Result<Vec<Sample>> {
     let (store, seconds) = (call.host().store()?, call.arg::<Option<f64>>(2)?);
     let (now, mut samples) =
         (store.now(), store.history(call.arg(1)?, seconds.map_or(f64::MIN, |seconds| store.now() - seconds - 1e-9), 0));
+    if samples.is_empty() {
+        reading(call)?;
+    }
     let shift = call.host().time.get() - now;
     samples.iter_mut().for_each(|sample| sample.time += shift);
     Ok(samples)

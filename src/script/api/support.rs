@@ -16,6 +16,7 @@ super::list! {
     "native.ready"(run, hud, format) => ready,
     "native.loaded"(draw) => loaded,
     "native.is_stopped"() => |call| call.give([Item::Bool(call.is_stopped())]),
+    "native.most_files"() => |call| call.give([Item::Integer(crate::limits::FILES)]),
     "native.compile"(path) => compile,
     "native.resolve"(path) => resolve,
     "native.write"(text) => write,
@@ -43,6 +44,12 @@ fn loaded(call: &Call<'_>) -> Result<Return> {
             error!("'{name}' draws at the top level, which a script that defines draw may not; move it into draw"),
         ),
         (Kind::Nil, _, Some((name, place))) => (place, needs_draw(name)),
+        (Kind::Nil, None, _) if let Some(place) = host.files.borrow().misnamed_draw(&host.origin.path) => {
+            fail!(
+                "{}nothing calls this function; luahud calls only a global one, written: function draw(frame)",
+                place.prefix()
+            )
+        }
         (Kind::Function | Kind::Nil, ..) => return Return::NOTHING,
         _ => fail!("the global draw is {}, and must be a function", draw.description()),
     };

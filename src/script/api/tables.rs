@@ -1,5 +1,7 @@
 //! Lua tables as rows, for `ui.table` and `ui.inspect`. Only as many are read as the screen could show.
 
+use std::cmp::Ordering;
+
 use crate::error::{Result, fail};
 use crate::limits;
 use crate::script::args::item;
@@ -13,6 +15,8 @@ const MAX_DEPTH: usize = 8;
 fn sorted_keys(table: Slot<'_>, most: usize) -> Result<(Vec<Value>, usize)> {
     let order = |a: &Value, b: &Value| match (a, b) {
         (Value::Text(a), Value::Text(b)) => a.cmp(b),
+        (Value::Text(_), _) => Ordering::Greater,
+        (_, Value::Text(_)) => Ordering::Less,
         _ => a.number().unwrap_or(f64::INFINITY).total_cmp(&b.number().unwrap_or(f64::INFINITY)),
     };
     let (mut keys, mut count) = (Vec::new(), 0);
@@ -30,6 +34,15 @@ fn sorted_keys(table: Slot<'_>, most: usize) -> Result<(Vec<Value>, usize)> {
     keys.sort_by(order);
     keys.truncate(most);
     Ok((keys, count))
+}
+
+/// A value for a row, in which nil is blank. Only as much text is copied as a row could show.
+fn cell(value: Slot<'_>) -> Result<Value> {
+    match value.kind() {
+        Kind::Nil => Ok("".into()),
+        Kind::Number | Kind::Bool => value.to(),
+        _ => value.with_text(|text| Ok(Value::from(&*String::from_utf8_lossy(&text[..text.len().min(1024)])))),
+    }
 }
 
 pub(super) struct Grid {
@@ -64,7 +77,6 @@ pub(super) fn grid(table: Slot<'_>, columns: Option<Vec<String>>, most: usize) -
     let mut header = columns.unwrap_or(fields);
     header.truncate(MAX_COLUMNS);
 
-    let cell = |value: Slot<'_>| Ok(value.to::<Option<Value>>()?.unwrap_or_else(|| "".into()));
     let read = |key: &Value| {
         let mut cells = if is_named { vec![key.clone()] } else { Vec::new() };
         table.get(item(key), |row| match row.kind() {
@@ -125,9 +137,10 @@ impl Tree {
                 }
                 return Ok(());
             }
-            Kind::String => format!("\"{}\"", value.to::<String>()?).into(),
+            Kind::String => format!("\"{}\"", cell(value)?).into(),
             Kind::Function | Kind::Coroutine => value.type_name().into(),
-            _ => value.to()?,
+            Kind::Nil => "nil".into(),
+            _ => cell(value)?,
         };
         self.rows.push((depth, name, shown));
         Ok(())

@@ -5,7 +5,7 @@ use crate::color::Color;
 use crate::error::Result;
 use crate::script::raw::{Call, Item, Kind, Return, Slot};
 use crate::store::Value;
-use crate::ui::{Graph, Panel, Ui, theme};
+use crate::ui::{Graph, MAX_COLUMNS, Panel, Ui, theme};
 
 super::list! {
     "ui.panel"(options, fn) => panel,
@@ -50,21 +50,25 @@ fn value(call: &Call<'_>) -> Result<Return> {
     })
 }
 
-/// One key, or a list of them.
+/// One name, or the first `most` of a list of them.
+fn names(call: &Call<'_>, position: usize, most: usize) -> Result<Vec<String>> {
+    let (slot, mut names) = (call.slot(position), Vec::new());
+    let mut add = |name: Slot<'_>| name.to::<&str>().map(|name| names.push(name.to_owned()));
+    if slot.kind() == Kind::Table { slot.items(slot.len().min(most), add) } else { add(slot) }
+        .map_err(|cause| call.bad_argument(position, &cause))?;
+    Ok(names)
+}
+
+/// As many keys as the screen could show.
 fn keys(call: &Call<'_>) -> Result<Vec<String>> {
-    let key = |slot: Slot<'_>| slot.to::<&str>().map(str::to_owned);
-    let keys = if call.slot(1).kind() == Kind::Table {
-        call.slot(1).list(key)
-    } else {
-        key(call.slot(1)).map(|key| vec![key])
-    };
-    keys.map_err(|cause| call.bad_argument(1, &cause))
+    let most = call.host().ui()?.visible_rows();
+    names(call, 1, most)
 }
 
 fn watch(call: &Call<'_>) -> Result<Return> {
     if call.slot(1).kind() == Kind::Table {
         let keys = keys(call)?;
-        return add(call, |ui| ui.watch_keys(&keys));
+        return add(call, |ui| ui.watch_first(&keys, call.slot(1).len()));
     }
     let glob = call.arg::<Option<&str>>(1)?.unwrap_or("*");
     add(call, |ui| ui.watch(glob))
@@ -91,12 +95,7 @@ fn bar(call: &Call<'_>) -> Result<Return> {
 }
 
 fn table(call: &Call<'_>) -> Result<Return> {
-    let columns = match call.slot(2) {
-        columns if columns.kind() == Kind::Nil => None,
-        columns => Some(
-            columns.list(|name| name.to::<&str>().map(str::to_owned)).map_err(|cause| call.bad_argument(2, &cause))?,
-        ),
-    };
+    let columns = (call.slot(2).kind() != Kind::Nil).then(|| names(call, 2, MAX_COLUMNS)).transpose()?;
     let most = call.host().ui()?.visible_rows();
     let grid = tables::grid(call.slot(1), columns, most).map_err(|cause| call.bad_argument(1, &cause))?;
     let mut rows = grid.rows.into_iter();
