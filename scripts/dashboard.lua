@@ -61,10 +61,11 @@ function draw(frame)
     end)
   end
   -- Two columns, which share the width when there is little of it.
-  local width = frame.width < 1280 and math.min(480, (frame.width - 3 * MARGIN) // 2) or nil
+  local width = frame.width < 1280 and GRAPH_WIDTH or nil
+  local log_width = width and math.min(480, frame.width - GRAPH_WIDTH - 3 * MARGIN)
   local side = #graphed + log_rows > 0 and "top-right" or "top-left"
   ui.panel(graphs)
-  if log_rows > 0 then ui.panel({ title = "log", width = width }, function() ui.log(log_rows) end) end
-  ui.panel({ anchor = side, title = "system" }, function() system(is_alone) end)
+  if log_rows > 0 then ui.panel({ title = "log", width = log_width }, function() ui.log(log_rows) end) end
+  ui.panel({ anchor = side, title = "system", width = width }, function() system(is_alone) end)
   if has_others then ui.panel({ anchor = side, title = "values", width = width }, function() ui.watch(others) end) end
 end

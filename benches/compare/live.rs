@@ -4,6 +4,8 @@ use std::process::Stdio;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
+use rustix::time::{ClockId, clock_gettime};
+
 use crate::frames::{Bench, MALLOC, Who};
 use crate::support::{BLACK, Desktop, GREEN, LUAHUD, MONO_FONT, RED, Running, project, until};
 use crate::{header, median, row, short};
@@ -13,9 +15,9 @@ const WATCH_TIME: Duration = Duration::from_secs(10);
 pub fn all(bench: &Bench) {
     header(&["Measure", "luahud", "Beside", "Target"]);
     let desktop = Desktop::new(1920, 1080);
-    desktop.window("background", [0, 0, 600, 400], BLACK);
     still(&desktop);
     live(&desktop);
+    desktop.window("background", [0, 0, 600, 400], BLACK);
     save(&desktop);
     start(&desktop);
     input(&desktop);
@@ -53,13 +55,16 @@ fn still(desktop: &Desktop) {
         .overlay("function draw() for i = 0, 9 do text(8, 8 + 18 * i, 'a line that never changes') end end", &[]);
     desktop.scratch.let_frames_pass(30);
     let swaps = || desktop.scratch.status()["frames_drawn"].as_u64().unwrap();
-    let (before, used) = (swaps(), share(&[&overlay], || sleep(WATCH_TIME)));
-    let swapped = swaps() - before;
-    row(
-        &["Nothing changing, at 60 Hz", &format!("{}% of a core, {swapped} swaps", short(used)), ""],
-        "0.5%, none",
-        used <= 0.5 && swapped == 0,
-    );
+    let own_time = || Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap();
+    let (before, start) = (swaps(), own_time());
+    let used = share(&[&overlay], || (0..60 * WATCH_TIME.as_secs()).for_each(|_| sleep(Duration::from_secs(1) / 60)));
+    let (floor, swapped) = (100.0 * (own_time() - start).div_duration_f64(WATCH_TIME), swaps() - before);
+    let cells = [
+        "Nothing changing, at 60 Hz",
+        &format!("{}% of a core, {swapped} swaps", short(used)),
+        &format!("A loop that only sleeps {}%", short(floor)),
+    ];
+    row(&cells, "0.5%, none", used <= 0.5 && swapped == 0);
 }
 
 /// A frame counter and four values, which change 30 times a second.
@@ -97,7 +102,7 @@ fn live(desktop: &Desktop) {
     let conky =
         Running::start(desktop.command("conky").arg("-c").arg(project("benches/peers/conky.conf")).envs(MALLOC));
     produce(&mut to_file, Duration::from_secs(2));
-    assert!(desktop.grab([0, 0, 200, 160]).count(|pixel| pixel != BLACK) > 200, "Conky shows nothing");
+    assert!(desktop.grab([0, 0, 200, 160]).count(|pixel| pixel[0] > 200) > 100, "Conky shows nothing");
     let theirs = share(&[&conky, &desktop.server], || produce(&mut to_file, WATCH_TIME));
     row(
         &[
@@ -137,18 +142,20 @@ fn save(desktop: &Desktop) {
 fn start(desktop: &Desktop) {
     let empty = desktop.scratch.compile("benches/peers/empty.c", "glfw3 gl", "");
     desktop.scratch.write("hud.lua", "rect(0, 0, 9, 9, 'red') text(20, 0, 'frame_ms 16.4')");
-    let once = |program: &std::path::Path| {
+    let once = |program: &std::path::Path, argument: &str| {
         desktop.shows(4, 4, BLACK);
-        let (start, process) = (Instant::now(), Running::start(desktop.command(program).arg("hud.lua")));
+        let (start, process) = (Instant::now(), Running::start(desktop.command(program).arg(argument)));
         [time_until_pixel(desktop, start, RED), process.megabytes("VmRSS")]
     };
-    let runs: Vec<_> = (0..15).map(|_| [once(LUAHUD.as_ref()), once(&empty)]).collect();
+    let runs: Vec<_> =
+        (0..15).map(|_| [once(LUAHUD.as_ref(), "hud.lua"), once(&empty, ""), once(&empty, "draw")]).collect();
     for (index, (name, unit, slack)) in
         [("Start to first frame", "ms", 30.0), ("Memory then", "MB", 20.0)].into_iter().enumerate()
     {
-        let [ours, theirs] = [0, 1].map(|who| median(runs.iter().map(|run| run[who][index])));
-        let cells =
-            [name, &format!("{} {unit}", short(ours)), &format!("An empty GLFW window {} {unit}", short(theirs))];
+        let [ours, theirs, drawing] = [0, 1, 2].map(|who| median(runs.iter().map(|run| run[who][index])));
+        let beside =
+            format!("An empty GLFW window {} {unit}; with one rectangle {} {unit}", short(theirs), short(drawing));
+        let cells = [name, &format!("{} {unit}", short(ours)), &beside];
         row(&cells, &format!("within {slack} {unit}"), ours <= theirs + slack);
     }
 }

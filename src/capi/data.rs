@@ -7,7 +7,7 @@ use super::{Engine, Sink, guard, luahud, luahud_status, luahud_string, null, wit
 use crate::Value;
 use crate::error::{Error, Result};
 
-#[inline]
+#[inline(always)]
 fn set(hud: Option<&luahud>, key: luahud_string, value: impl FnOnce() -> Result<Value>) -> luahud_status {
     guard(|| {
         match &hud.ok_or_else(|| null("the HUD"))?.sink {

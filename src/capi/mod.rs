@@ -115,7 +115,13 @@ impl luahud_string {
 
     #[inline(always)]
     fn text<'a>(self, what: &str) -> Result<std::borrow::Cow<'a, str>> {
-        self.bytes(what).map(|bytes| str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into))
+        let bytes = self.bytes(what)?;
+        // SAFETY: ASCII is UTF-8. Checking for it is much the cheaper on a short key.
+        Ok(if bytes.is_ascii() {
+            unsafe { str::from_utf8_unchecked(bytes) }.into()
+        } else {
+            String::from_utf8_lossy(bytes)
+        })
     }
 
     fn optional(self) -> Option<String> {

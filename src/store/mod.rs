@@ -8,7 +8,8 @@ mod value;
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
-use std::time::Instant;
+
+use rustix::time::{ClockId, Timespec, clock_gettime};
 
 pub use self::history::{Sample, Stats};
 pub(crate) use self::notices::{Due, Loss};
@@ -31,7 +32,8 @@ pub struct Reading {
 
 #[derive(Clone)]
 enum Clock {
-    Real(Instant),
+    /// When it started.
+    Real(Timespec),
     /// The bits of a number of seconds.
     Simulated(Arc<AtomicU64>),
 }
@@ -69,7 +71,7 @@ impl Default for Store {
 impl Store {
     /// An empty store whose clock starts now.
     pub fn new() -> Self {
-        Self::with(Clock::Real(Instant::now()), None)
+        Self::with(Clock::Real(clock_gettime(ClockId::Monotonic)), None)
     }
 
     /// An empty store whose clock moves only with [`set_time`](Self::set_time), so that results repeat.
@@ -85,7 +87,11 @@ impl Store {
     #[inline]
     pub fn now(&self) -> f64 {
         match &self.0.clock {
-            Clock::Real(start) => start.elapsed().as_secs_f64(),
+            Clock::Real(start) => {
+                // Reading the clock is half the cost of `set`, and `Instant` adds to that.
+                let now = clock_gettime(ClockId::Monotonic);
+                (now.tv_sec - start.tv_sec) as f64 + (now.tv_nsec - start.tv_nsec) as f64 * 1e-9
+            }
             Clock::Simulated(bits) => f64::from_bits(bits.load(Relaxed)),
         }
     }

@@ -36,7 +36,7 @@ pub(crate) struct Table {
 }
 
 impl Table {
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, key: &str, value: Value, unit: &str, time: f64) {
         let Some(entry) = self.entries.get_mut(key) else { return self.insert(key, value, unit, time) };
         let reading = &mut entry.reading;
@@ -70,6 +70,7 @@ impl Table {
     }
 
     #[cold]
+    #[inline(never)]
     fn insert(&mut self, key: &str, value: Value, unit: &str, time: f64) {
         if self.entries.len() >= limits::KEYS {
             return self.lose(Loss::Keys, 1);

@@ -140,7 +140,7 @@ fn the_dashboard_shows_the_system_and_then_graphs_what_changes() {
     let has_text = |place| desktop.grab(place).count(|pixel| pixel[0] > 110) > 100;
     until("the system", || has_text([0, 0, 300, 200]));
     overlay.feed("a line of the log\nstate=idle fps=50\nfps=60\nfps=55\n");
-    until("values and the log", || has_text([600, 100, 300, 60]) && has_text([0, 130, 300, 60]));
+    until("values and the log", || has_text([590, 90, 300, 60]) && has_text([0, 130, 300, 60]));
     until("a graph", || desktop.grab([0, 0, 300, 110]).count(|[red, _, blue, _]| blue > 200 && red < 120) > 100);
     assert_eq!(overlay.stderr(), "");
 }
