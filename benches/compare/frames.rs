@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use crate::support::{Desktop, LUAHUD, project, run};
-use crate::{header, median, row, short};
+use crate::{header, row, short};
 
 const SCENES: [&str; 4] = ["hud", "wall-static", "wall-dynamic", "labels"];
-/// Each figure is the median of this many runs, which take turns with the peer's.
-const ROUNDS: usize = 5;
+/// Each figure is the best of this many runs, which take turns with the peer's. Other work only ever adds time.
+const ROUNDS: usize = 7;
 
 /// Without these, page faults slow the peers unfairly.
 pub const MALLOC: [(&str, &str); 2] =
@@ -67,7 +67,7 @@ impl Bench {
     pub fn race<const N: usize>(&self, is_cpu: bool, contenders: [(Who<'_>, &str); N]) -> [f64; N] {
         let round = |_| contenders.map(|(who, scene)| self.once(who, scene, is_cpu)["frame_ms"].as_f64().unwrap());
         let rounds: Vec<[f64; N]> = (0..ROUNDS).map(round).collect();
-        std::array::from_fn(|index| median(rounds.iter().map(|round| round[index])))
+        std::array::from_fn(|index| rounds.iter().map(|round| round[index]).fold(f64::MAX, f64::min))
     }
 }
 

@@ -151,9 +151,12 @@ impl Canvas {
     pub(crate) fn area(&self, rect: Rect) -> Area {
         let span = |start: f64, length: f64| {
             let end = start + length;
-            let (low, high) = if length < 0.0 { (end, start) } else { (start, end) };
-            let (first, last) = (snap(low * self.scale), snap(high * self.scale));
-            (first, if high > low { last.max(first + 1) } else { first })
+            if end > start {
+                let first = snap(start * self.scale);
+                return (first, snap(end * self.scale).max(first + 1));
+            }
+            let first = snap(end * self.scale);
+            (first, if end < start { snap(start * self.scale).max(first + 1) } else { first })
         };
         let ((left, right), (top, bottom)) = (span(rect.x, rect.width), span(rect.y, rect.height));
         Area::new(left, top, right, bottom)

@@ -8,8 +8,9 @@ mod value;
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+use std::time::Instant;
 
-use rustix::time::{ClockId, Timespec, clock_gettime};
+use rustix::time::{ClockId, clock_gettime};
 
 pub use self::history::{Sample, Stats};
 pub(crate) use self::notices::{Due, Loss};
@@ -32,8 +33,7 @@ pub struct Reading {
 
 #[derive(Clone)]
 enum Clock {
-    /// When it started.
-    Real(Timespec),
+    Real(Instant),
     /// The bits of a number of seconds.
     Simulated(Arc<AtomicU64>),
 }
@@ -71,7 +71,7 @@ impl Default for Store {
 impl Store {
     /// An empty store whose clock starts now.
     pub fn new() -> Self {
-        Self::with(Clock::Real(clock_gettime(ClockId::Monotonic)), None)
+        Self::with(Clock::Real(Instant::now()), None)
     }
 
     /// An empty store whose clock moves only with [`set_time`](Self::set_time), so that results repeat.
@@ -87,11 +87,7 @@ impl Store {
     #[inline]
     pub fn now(&self) -> f64 {
         match &self.0.clock {
-            Clock::Real(start) => {
-                // Reading the clock is half the cost of `set`, and `Instant` adds to that.
-                let now = clock_gettime(ClockId::Monotonic);
-                (now.tv_sec - start.tv_sec) as f64 + (now.tv_nsec - start.tv_nsec) as f64 * 1e-9
-            }
+            Clock::Real(start) => start.elapsed().as_secs_f64(),
             Clock::Simulated(bits) => f64::from_bits(bits.load(Relaxed)),
         }
     }
@@ -113,10 +109,17 @@ impl Store {
     }
 
     /// Sets a value. A number also joins the key's history.
+    ///
+    /// Values that are set within one tick of the scheduler, a few milliseconds, share the time of the first.
     #[inline]
     pub fn set(&self, key: &str, value: impl Into<Value>) {
-        let (value, time) = (value.into(), self.now());
-        self.table().set(key, value, "", time);
+        // Reading the exact clock would be half the cost.
+        let (value, tick, mut table) = (value.into(), clock_gettime(ClockId::MonotonicCoarse), self.table());
+        if table.stamp.0 != tick || self.is_simulated() {
+            table.stamp = (tick, self.now());
+        }
+        let time = table.stamp.1;
+        table.set(key, value, "", time);
     }
 
     /// Adds to the log, one line for each line of `text`.

@@ -25,6 +25,8 @@ pub(crate) struct Table {
     sorted: BTreeSet<Arc<str>>,
     /// What each recent glob matches. A new key empties this.
     matches: FxHashMap<String, Arc<[Arc<str>]>>,
+    /// A reading of the coarse clock, and the time of what is set while it lasts.
+    pub(super) stamp: (rustix::time::Timespec, f64),
     text_bytes: usize,
     /// Samples that all histories have room for.
     history_room: usize,

@@ -172,10 +172,11 @@ fn keep_columns(items: &mut [Item], text: &str, separate: bool, column: Fixed) {
 
 /// Each item advances from the start of its own ink to that of the next, so that the first one's starts at the pen.
 fn set_cells(grid: &Grid, metrics: &Metrics, text: &str, bytes: Range<usize>, out: &mut Vec<Item>) {
-    let mut cells = text[bytes.clone()].char_indices().map(|(offset, c)| (offset, c, grid.cell(c))).peekable();
-    while let Some((offset, c, cell)) = cells.next() {
-        let (left, right) = grid.extent(cell);
-        let advance = cells.peek().map_or(right, |&(.., next)| grid.advance(cell, next) + grid.extent(next).0) - left;
+    let describe = |(offset, c): (usize, char)| (offset, c, grid.cell(c), grid.extent(grid.cell(c)));
+    let mut cells = text[bytes.clone()].char_indices().map(describe).peekable();
+    while let Some((offset, c, cell, (left, right))) = cells.next() {
+        let advance =
+            cells.peek().map_or(right, |&(.., next, (next_left, _))| grid.advance(cell, next) + next_left) - left;
         out.push(Item {
             face: metrics.face,
             glyph: cell.unwrap_or(if c == ' ' { NO_CELL - 1 } else { NO_CELL }),
