@@ -116,12 +116,11 @@ impl luahud_string {
     #[inline(always)]
     fn text<'a>(self, what: &str) -> Result<std::borrow::Cow<'a, str>> {
         let bytes = self.bytes(what)?;
-        // SAFETY: ASCII is UTF-8. Checking for it is much the cheaper on a short key.
-        Ok(if bytes.is_ascii() {
-            unsafe { str::from_utf8_unchecked(bytes) }.into()
-        } else {
-            String::from_utf8_lossy(bytes)
-        })
+        if bytes.is_ascii() {
+            // SAFETY: ASCII is UTF-8. Checking for it is much the cheaper on a short key.
+            return Ok(unsafe { str::from_utf8_unchecked(bytes) }.into());
+        }
+        Ok(String::from_utf8_lossy(bytes))
     }
 
     fn optional(self) -> Option<String> {
