@@ -1,6 +1,7 @@
 //! All the scripts of a HUD.
 
 use std::cell::RefCell;
+use std::collections::HashSet;
 use std::path::Path;
 use std::rc::Rc;
 use std::sync::{Arc, Mutex};
@@ -13,6 +14,7 @@ use crate::options::Options;
 use crate::script::{Env, Fault, Moment, Origin, Rescue, Watchdog};
 use crate::store::Value;
 use crate::sync::lock;
+use crate::text::Font;
 use crate::ui::{Banner, Ui};
 use crate::watch::Watcher;
 
@@ -88,6 +90,8 @@ pub(super) struct Scripts {
     /// Made with the first script, since it starts the watchdog.
     env: Option<Rc<Env>>,
     pub keys: Vec<Hotkey>,
+    /// Fonts that no script uses any more. Each is freed once its file has changed.
+    idle_fonts: HashSet<Font>,
     last_time: Option<f64>,
     pub may_reload: bool,
 }
@@ -107,6 +111,7 @@ impl Scripts {
             rescue,
             env: None,
             keys: Vec::new(),
+            idle_fonts: HashSet::new(),
             last_time: None,
             may_reload: true,
         }
@@ -154,7 +159,7 @@ impl Scripts {
         if self.seats.is_empty() {
             return;
         }
-        self.note_changes();
+        let has_changes = self.note_changes();
         let dt = self.last_time.replace(time).map_or(FIRST_DT, |last| (time - last).max(0.0));
         let moment = Moment { view: self.ui.borrow().canvas.view(), time, dt, index: 0 };
         let keys = std::mem::take(&mut self.keys);
@@ -166,22 +171,26 @@ impl Scripts {
                 seat.record().faults.add_banners(time, seat.script.is_some(), banners);
             }
         }
-        for font in self.env().spare_fonts.take() {
-            if !self.seats.iter().flat_map(|seat| &seat.script).any(|script| script.uses(font)) {
-                self.ui.borrow_mut().canvas.typesetter.release(font);
-            }
+        let spare = self.env().spare_fonts.take();
+        if has_changes || !spare.is_empty() {
+            self.idle_fonts.extend(spare);
+            let is_used = |font| self.seats.iter().flat_map(|seat| &seat.script).any(|script| script.uses(font));
+            self.idle_fonts.retain(|&font| !is_used(font) && !self.ui.borrow_mut().canvas.typesetter.release(font));
         }
     }
 
-    fn note_changes(&self) {
-        for (path, dependants) in self.cast.watcher.changed() {
-            self.ui.borrow_mut().canvas.typesetter.fonts.forget_file(&path);
-            for seat in dependants.into_iter().filter_map(|number| self.seats.get(number)) {
-                let is_image = seat.script.as_ref().is_some_and(|script| script.forget_image(&path));
+    /// Says whether there were any.
+    fn note_changes(&self) -> bool {
+        let changes = self.cast.watcher.changed();
+        for (path, dependants) in &changes {
+            self.ui.borrow_mut().canvas.typesetter.fonts.forget_file(path);
+            for seat in dependants.iter().filter_map(|&number| self.seats.get(number)) {
+                let is_image = seat.script.as_ref().is_some_and(|script| script.forget_image(path));
                 let mut record = seat.record();
                 record.is_due |= !is_image || record.faults.standing.is_some();
             }
         }
+        !changes.is_empty()
     }
 }
 

@@ -119,12 +119,15 @@ impl Typesetter {
         (self.current, self.block_bytes) = Default::default();
     }
 
-    /// Frees a font whose file has changed, once nothing draws with it.
+    /// Frees a font whose file has changed, once nothing draws with it. Says whether it was one.
     #[cfg(feature = "lua")]
-    pub fn release(&mut self, font: Font) {
-        if self.fonts.release_if_forgotten(font) {
+    pub fn release(&mut self, font: Font) -> bool {
+        let is_released = self.fonts.release_if_forgotten(font);
+        if is_released {
             self.forget_strikes();
+            self.runs = RunCache::default();
         }
+        is_released
     }
 
     /// Makes this the style that the other methods use.
