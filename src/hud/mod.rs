@@ -58,17 +58,17 @@ impl Hud {
     /// A HUD with no scripts.
     pub fn new(options: Options) -> Self {
         #[cfg(feature = "lua")]
-        return Self::resume(scripts::Cast::new(&options, || {}), options, None);
+        return Self::resume(scripts::Cast::new(&options, || {}), None);
         #[cfg(not(feature = "lua"))]
         Self { ui: new_ui(&options), options, last: Frame::default(), time: 0.0, host_error: None }
     }
 
     /// A HUD that goes on from where another with these scripts left off.
     #[cfg(feature = "lua")]
-    fn resume(cast: scripts::Cast, options: Options, rescue: Option<crate::script::Rescue>) -> Self {
-        let ui = new_ui(&options);
+    fn resume(cast: scripts::Cast, rescue: Option<crate::script::Rescue>) -> Self {
+        let (ui, options) = (new_ui(&cast.options), cast.options.clone());
         Self {
-            scripts: Scripts::new(cast, &ui, &options, rescue),
+            scripts: Scripts::new(cast, &ui, rescue),
             ui,
             options,
             last: Frame::default(),

@@ -34,7 +34,7 @@ pub struct ScriptStatus {
 pub(super) struct Cast {
     records: Arc<Mutex<Vec<Arc<Mutex<Record>>>>>,
     watcher: Watcher,
-    options: Options,
+    pub options: Options,
 }
 
 impl Cast {
@@ -97,8 +97,8 @@ pub(super) struct Scripts {
 }
 
 impl Scripts {
-    pub fn new(cast: Cast, ui: &Rc<RefCell<Ui>>, options: &Options, rescue: Option<Rescue>) -> Self {
-        let (for_rescue, on_stuck) = (cast.clone(), options.on_stuck.clone());
+    pub fn new(cast: Cast, ui: &Rc<RefCell<Ui>>, rescue: Option<Rescue>) -> Self {
+        let (for_rescue, on_stuck) = (cast.clone(), cast.options.on_stuck.clone());
         let report = move |seat| {
             let message = for_rescue.blame(seat, false);
             on_stuck.iter().for_each(|on_stuck| on_stuck(message.as_bytes()));

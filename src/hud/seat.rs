@@ -230,10 +230,9 @@ impl Seat {
                 Err(fault) => {
                     let mut record = self.record();
                     record.versions.pop();
-                    fault
-                        .filter(|_| record.faults.standing.is_none())
-                        .into_iter()
-                        .for_each(|fault| record.faults.stand(fault, &self.env.options));
+                    if let Some(fault) = fault.filter(|_| record.faults.standing.is_none()) {
+                        record.faults.stand(fault, &self.env.options);
+                    }
                 }
             }
         }
@@ -280,16 +279,15 @@ impl Seat {
 
     pub fn save_state(&mut self, time: f64) {
         let start = Instant::now();
-        if let Some((state, losses)) = self.script.as_ref().and_then(Script::state) {
+        if let Some(script) = &self.script
+            && let Some((state, losses)) = script.state()
+        {
             let mut record = self.record();
             record.state = state;
             // It may have required more since it loaded.
-            record
-                .versions
-                .last_mut()
-                .zip(self.script.as_ref())
-                .into_iter()
-                .for_each(|(version, script)| version.files.complete(script.files()));
+            if let Some(version) = record.versions.last_mut() {
+                version.files.complete(script.files());
+            }
             losses.iter().for_each(|loss| self.env.options.store.notify(&format!("{}: {loss}", record.origin.name)));
         }
         // A large state is copied less often, so that this never takes more than a hundredth of the time.

@@ -57,7 +57,6 @@ struct Shared {
     state: Mutex<State>,
     changed: Condvar,
     cast: Cast,
-    options: Options,
     gate: Gate,
     period: Duration,
     shows_stats: bool,
@@ -102,7 +101,6 @@ impl Worker {
                 state: Mutex::default(),
                 changed: Condvar::new(),
                 cast,
-                options,
                 gate,
                 period,
                 shows_stats,
@@ -172,7 +170,7 @@ impl Worker {
     pub fn inline(&self) -> Hud {
         // The watchdog sees to it that the thread ends or is left behind.
         self.stop(Duration::MAX);
-        Hud::resume(self.0.cast.clone(), self.0.options.clone(), None)
+        Hud::resume(self.0.cast.clone(), None)
     }
 
     /// Starts a frame of that HUD.
@@ -217,14 +215,14 @@ impl Shared {
         state.stuck.extend(stuck);
         self.changed.notify_all();
         if let Err(cause) = self.start(&mut state) {
-            self.options.say(&format!("luahud: {cause}"));
+            self.cast.options.say(&format!("luahud: {cause}"));
         }
     }
 
     fn run(self: Arc<Self>) {
         let shared = self.clone();
         let rescue = Rescue { abandons: true, call: Arc::new(move |seat| shared.rescue(seat)) };
-        let mut hud = Hud::resume(self.cast.clone(), self.options.clone(), Some(rescue));
+        let mut hud = Hud::resume(self.cast.clone(), Some(rescue));
         let (mut due, mut stats) = (Instant::now(), Stats::default());
         loop {
             let mut state = lock(&self.state);
@@ -278,7 +276,7 @@ impl Shared {
         }
         if !hud.scripts.may_reload {
             let limit = limits::STUCK_THREADS;
-            self.options.store.notify(&format!(
+            self.cast.options.store.notify(&format!(
                 "scripts are stuck in {limit} native calls, which is the limit, so saves are ignored; restart luahud"
             ));
         }

@@ -30,6 +30,14 @@ impl<'a> Slot<'a> {
         error!("{what} expected, got {}", self.type_name())
     }
 
+    /// A number, a boolean or a string, and nothing that would only be shown as one.
+    pub fn plain_value(self) -> Result<Value> {
+        match self.kind() {
+            Kind::Number | Kind::Bool | Kind::String => self.to(),
+            _ => Err(self.expected("number, boolean or string")),
+        }
+    }
+
     /// Looks at each field of a table of options. `look` must run no Lua code.
     #[inline(always)]
     pub fn fields(

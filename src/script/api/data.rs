@@ -64,10 +64,8 @@ fn keys(call: &Call<'_>) -> Result<Return> {
 
 fn set(call: &Call<'_>) -> Result<Return> {
     let key = call.arg(1)?;
-    if !matches!(call.slot(2).kind(), Kind::Number | Kind::Bool | Kind::String) {
-        return Err(call.bad_argument(2, &call.slot(2).expected("number, boolean or string")));
-    }
-    call.host().store()?.set(key, call.arg::<crate::store::Value>(2)?);
+    let value = call.slot(2).plain_value().map_err(|cause| call.bad_argument(2, &cause))?;
+    call.host().store()?.set(key, value);
     Return::NOTHING
 }
 
@@ -80,8 +78,8 @@ fn log(call: &Call<'_>) -> Result<Return> {
 /// The samples that were asked for, with their times on the script's clock.
 fn samples(call: &Call<'_>) -> Result<Vec<Sample>> {
     let (store, seconds) = (call.host().store()?, call.arg::<Option<f64>>(2)?);
-    let (now, mut samples) =
-        (store.now(), store.history(call.arg(1)?, seconds.map_or(f64::MIN, |seconds| store.now() - seconds - 1e-9), 0));
+    let now = store.now();
+    let mut samples = store.history(call.arg(1)?, seconds.map_or(f64::MIN, |seconds| now - seconds - 1e-9), 0);
     if samples.is_empty() {
         reading(call)?;
     }

@@ -100,11 +100,10 @@ fn host_call(call: &Call<'_>) -> Result<Return> {
     drop(call.host().ui()?);
     let function = call.host().env.functions.borrow().get(call.arg::<u32>(1)? as usize - 1).cloned();
     let (name, function) = function.ok_or_else(|| Error::new("the host has no such function"))?;
-    let argument = |position: usize| match call.slot(position) {
-        slot if matches!(slot.kind(), Kind::Number | Kind::Bool | Kind::String) => slot.to(),
-        slot => {
-            fail!("bad argument #{} to 'host.{name}' ({})", position - 1, slot.expected("number, boolean or string"))
-        }
+    let argument = |position: usize| {
+        call.slot(position)
+            .plain_value()
+            .map_err(|cause| error!("bad argument #{} to 'host.{name}' ({cause})", position - 1))
     };
     let arguments = (2..=call.count()).map(argument).collect::<Result<Vec<Value>>>()?;
     let results = function(&arguments).map_err(|cause| error!("host.{name}: {cause}"))?;
