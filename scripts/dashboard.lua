@@ -13,7 +13,7 @@ local next_sorting = -math.huge
 ---@param room integer
 ---@return integer count
 local function sort_keys(room)
-  local keys, rest = hud.keys(), {}
+  local keys, rest = hud.keys("*", { natural = true }), {}
   graphed = {}
   for index = 1, math.min(#keys, MOST_KEYS) do
     local key = keys[index]

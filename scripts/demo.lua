@@ -44,8 +44,8 @@ function draw(frame)
   simulate(frame)
 
   text(20, 14, "luahud", 0xFFCC00FF, title)
-  text(20, 48, "Edit scripts/demo.lua and save. Ctrl+Shift+F12 hides this, and Ctrl-C ends it.", nil, hint)
-  radar(120, 186, 100, frame.time)
+  text(20, 48, "Edit scripts/demo.lua and save.\nCtrl+Shift+F12 hides this, and Ctrl-C ends it.", nil, hint)
+  radar(120, 200, 100, frame.time)
 
   ui.panel({ anchor = "top-right", title = "game" }, function()
     ui.graph("frame_ms", { budget = 16.7 })

@@ -46,9 +46,21 @@ impl View {
         Self { width_px, height_px, scale }
     }
 
+    /// A view of this many logical pixels. Each side has at least one device pixel.
+    pub fn scaled(width: u32, height: u32, scale: f64) -> Self {
+        let [width_px, height_px] = [width, height].map(|side| (f64::from(side) * scale).round().max(1.0) as u32);
+        Self { width_px, height_px, scale }
+    }
+
     /// The size in logical pixels.
     pub fn size(&self) -> Size {
         Size { width: f64::from(self.width_px) / self.scale, height: f64::from(self.height_px) / self.scale }
+    }
+
+    /// The whole picture, cut to the limit.
+    pub(crate) fn area(&self) -> Area {
+        let [width, height] = [self.width_px, self.height_px].map(|side| side.min(crate::limits::PICTURE_SIDE) as i32);
+        Area::sized(0, 0, width, height)
     }
 }
 

@@ -161,8 +161,9 @@ function hud.changed(key) end
 
 ---The sorted keys that match a glob.
 ---@param glob? string
+---@param options? { natural?: boolean } With `natural`, `cpu.9` comes before `cpu.10`.
 ---@return string[]
-function hud.keys(glob) end
+function hud.keys(glob, options) end
 
 ---@param key string
 ---@param value Value

@@ -143,7 +143,7 @@ impl Canvas {
     /// Ends every clip.
     pub(crate) fn unclip(&mut self) {
         self.outer_clips.clear();
-        self.clip = Area::sized(0, 0, self.frame.view.width_px as i32, self.frame.view.height_px as i32);
+        self.clip = self.frame.view.area();
     }
 
     /// The whole pixels of `rect`. One that has any size keeps at least a pixel.

@@ -122,6 +122,9 @@ pub enum Command {
     },
     /// Control a running overlay
     #[command(subcommand)]
+    #[command(
+        override_usage = "luahud ctl show|hide|toggle|pause|resume|reload|status|quit\n       luahud ctl screenshot <FILE>\n       luahud ctl get <KEY>"
+    )]
     Ctl(Action),
     /// Write a starter script, and the stubs that let an editor complete and check it
     Init {

@@ -28,15 +28,14 @@ struct Session {
 
 impl Offline {
     fn view(&self) -> Result<View> {
-        let [width, height] =
-            [self.size.0, self.size.1].map(|side| (f64::from(side) * self.scale).round().max(1.0) as u32);
+        let view @ View { width_px: width, height_px: height, .. } = View::scaled(self.size.0, self.size.1, self.scale);
         if width.max(height) > limits::PICTURE_SIDE {
             let limit = limits::PICTURE_SIDE;
             return Err(Error::new(format!(
                 "the picture would be {width}x{height}, and the limit is {limit} px a side; choose a smaller size or scale"
             )));
         }
-        Ok(View::new(width, height, self.scale))
+        Ok(view)
     }
 
     fn start_with_gl(&self, options: Options) -> Result<(Headless, Session)> {
@@ -58,7 +57,9 @@ impl Offline {
         let (start, is_mid_line) = (store.now(), Arc::new(AtomicBool::new(false)));
         let for_print = is_mid_line.clone();
         let on_print = Arc::new(move |text: &[u8]| {
-            text.last().into_iter().for_each(|&last| for_print.store(last != b'\n', Relaxed));
+            if let Some(&last) = text.last() {
+                for_print.store(last != b'\n', Relaxed);
+            }
             print(text);
         });
         let mut hud = Hud::new(Options {
@@ -98,9 +99,9 @@ impl Session {
         let Self { hud, is_mid_line, .. } = self;
         let has_failed = hud.has_failed();
         drop(hud);
-        last_line
-            .into_iter()
-            .for_each(|line| print(format!("{}{line}\n", if is_mid_line.load(Relaxed) { "\n" } else { "" })));
+        if let Some(line) = last_line {
+            print(format!("{}{line}\n", if is_mid_line.load(Relaxed) { "\n" } else { "" }));
+        }
         if has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS }
     }
 }

@@ -84,7 +84,9 @@ pub fn run(arguments: OverlayArguments, options: Options, name: &str) -> Result<
         signals.next();
         thread::spawn(move || for_signals.call(Overlay::close));
         // A second one does not wait for a display that has stopped answering.
-        signals.next().into_iter().for_each(|signal| _ = signal_hook::low_level::emulate_default_handler(signal));
+        if let Some(signal) = signals.next() {
+            let _ = signal_hook::low_level::emulate_default_handler(signal);
+        }
     });
     overlay.run().map(|()| ExitCode::SUCCESS)
 }

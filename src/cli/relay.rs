@@ -6,7 +6,7 @@ use std::io::{self, Read, Write};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{Child, Command, ExitCode};
+use std::process::{Child, Command, ExitCode, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -67,6 +67,17 @@ impl Channel {
             }
         }
         splitter.finish(|line| overlay.send(line));
+    }
+
+    /// If the program has left children that still write here, leaves a `cat` to pass that on until they end.
+    fn hand_over(self) {
+        let mut events = [PollFd::new(&self.from, PollFlags::empty())];
+        if poll(&mut events, Some(&Default::default())) == Ok(0) {
+            // It ends with an error, as every read of a terminal that has closed does. We end first, so it is no zombie.
+            let started = Command::new("cat").stdin(self.from).stdout(self.to).stderr(Stdio::null()).spawn();
+            let _ = started
+                .inspect_err(|cause| say(format!("cannot run cat for the output of the program's children: {cause}")));
+        }
     }
 
     /// Writes all, even to an output that another program has made non-blocking.
@@ -133,15 +144,17 @@ fn relay(arguments: &OverlayArguments) -> io::Result<ExitCode> {
                     SIGHUP if rustix::process::getsid(None) == Ok(rustix::process::getpid()) => true,
                     _ => signal.si_code != libc::SI_KERNEL,
                 };
-                Signal::from_named_raw(signal.si_signo)
-                    .filter(|_| is_new)
-                    .into_iter()
-                    .for_each(|signal| _ = kill_process(id, signal));
+                if is_new && let Some(signal) = Signal::from_named_raw(signal.si_signo) {
+                    let _ = kill_process(id, signal);
+                }
             }
         }
     })?;
     drop(client);
-    overlay.into_iter().for_each(end_overlay);
+    channels.into_iter().for_each(Channel::hand_over);
+    if let Some(overlay) = overlay {
+        end_overlay(overlay);
+    }
     Ok(ExitCode::from(status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1) as u8))
 }
 

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::thread::JoinHandle;
 use std::time::Duration;
@@ -29,6 +29,19 @@ pub(crate) enum Origin {
 pub(crate) struct Spec {
     pub origin: Origin,
     pub prefix: String,
+}
+
+impl Spec {
+    /// The file to follow, if it is not there.
+    pub fn absent_file(&self) -> Option<&Path> {
+        if let Origin::Tail(path) = &self.origin
+            && !path.exists()
+        {
+            Some(path)
+        } else {
+            None
+        }
+    }
 }
 
 /// Dropping it stops its thread, and its child if it has one.

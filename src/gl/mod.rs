@@ -24,7 +24,6 @@ pub(crate) use self::target::{Target, read_pixels};
 use crate::canvas::Capacity;
 use crate::error::Result;
 use crate::frame::Frame;
-use crate::geometry::Area;
 
 /// Draws frames on top of a host's own, in the host's OpenGL 3.3 context, and leaves all GL state as it found it.
 ///
@@ -72,13 +71,12 @@ impl Renderer {
         if frame.records() == 0 {
             return Ok(());
         }
-        let whole = Area::sized(0, 0, frame.view.width_px as i32, frame.view.height_px as i32);
         // SAFETY: the caller of `new` promised that the context is current.
         unsafe {
             let _saved = Saved::enter();
             let is_flipped = self.has_clip_control && state::integer(gl::CLIP_ORIGIN) == gl::UPPER_LEFT as i32;
             self.pipeline.bind();
-            self.pipeline.draw(frame, whole, is_flipped).map(drop)
+            self.pipeline.draw(frame, frame.view.area(), is_flipped).map(drop)
         }
     }
 }

@@ -7,6 +7,10 @@ mod scripts;
 #[cfg(feature = "lua")]
 mod seat;
 #[cfg(all(feature = "lua", feature = "window"))]
+mod stats;
+#[cfg(feature = "lua")]
+mod trial;
+#[cfg(all(feature = "lua", feature = "window"))]
 mod worker;
 
 use std::cell::{RefCell, RefMut};

@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex};
 
 use super::Hud;
 use super::seat::{Record, Seat};
+use super::trial::NextTrial;
 use crate::error::Result;
 use crate::keys::Hotkey;
 use crate::options::Options;
@@ -52,7 +53,7 @@ impl Cast {
     }
 
     pub fn reload(&self) {
-        self.each(|record| record.is_due = true);
+        self.each(|record| record.next_trial = NextTrial::Now);
     }
 
     pub fn status(&self, time: f64) -> Vec<ScriptStatus> {
@@ -101,7 +102,9 @@ impl Scripts {
         let (for_rescue, on_stuck) = (cast.clone(), cast.options.on_stuck.clone());
         let report = move |seat| {
             let message = for_rescue.blame(seat, false);
-            on_stuck.iter().for_each(|on_stuck| on_stuck(message.as_bytes()));
+            if let Some(on_stuck) = &on_stuck {
+                on_stuck(message.as_bytes());
+            }
         };
         let rescue = rescue.unwrap_or_else(|| Rescue { abandons: false, call: Arc::new(report) });
         Self {
@@ -187,7 +190,9 @@ impl Scripts {
             for seat in dependants.iter().filter_map(|&number| self.seats.get(number)) {
                 let is_image = seat.script.as_ref().is_some_and(|script| script.forget_image(path));
                 let mut record = seat.record();
-                record.is_due |= !is_image || record.faults.standing.is_some();
+                if !is_image || record.faults.standing.is_some() {
+                    record.next_trial = NextTrial::Now;
+                }
             }
         }
         !changes.is_empty()
@@ -229,7 +234,7 @@ impl Hud {
     pub fn add_function(&mut self, name: &str, function: impl Fn(&[Value]) -> Result<Vec<Value>> + 'static) {
         self.scripts.env().functions.borrow_mut().push((name.to_owned(), Rc::new(function)));
         // Scripts that have not started will find it anyway.
-        self.scripts.seats.iter().for_each(|seat| seat.record().is_due = true);
+        self.scripts.seats.iter().for_each(|seat| seat.record().next_trial = NextTrial::Now);
     }
 
     /// Reads every script again in the next frame, as if it had been saved.

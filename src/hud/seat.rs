@@ -8,14 +8,13 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use super::faults::Faults;
+use super::trial::NextTrial;
 use crate::feed::Source;
 use crate::keys::Hotkey;
 use crate::options::Options;
 use crate::script::{Env, Event, Fault, Files, Moment, Origin, Reading, Script, Snapshot};
 use crate::sync::lock;
 
-/// The kernel reports that a file is closed just before it stops counting the writer, and reports nothing after.
-const FIRST_RETRY: Duration = Duration::from_millis(4);
 const STATE_SECONDS: f64 = 1.0;
 /// How long `hud.on_line` may hold up a frame, and how many lines it is given between looks at the clock.
 const LINES_TIME: Duration = Duration::from_millis(8);
@@ -27,15 +26,19 @@ struct Version {
     is_proven: bool,
 }
 
+/// Why a version does not take over.
+enum Refusal {
+    /// With the keys that had no value when it asked, which may be why.
+    Failed(Fault, Vec<String>),
+    HalfSaved,
+}
+
 /// All of a script that outlives its Lua state, and its thread. Nothing holds its lock while Lua runs.
 pub(super) struct Record {
     pub origin: Origin,
     /// The running version last, and before it the one to fall back on.
     versions: Vec<Version>,
-    /// Whether the files on disk are to be tried.
-    pub is_due: bool,
-    /// Keys that a refused version found no value for. It is tried again when one of them comes.
-    awaited: Vec<String>,
+    pub next_trial: NextTrial,
     /// Whether the code that Lua runs is other than that of the last of `versions`.
     is_on_trial: bool,
     state: Snapshot,
@@ -52,8 +55,7 @@ impl Record {
         Self {
             origin,
             versions,
-            is_due: true,
-            awaited: Vec::new(),
+            next_trial: NextTrial::Now,
             is_on_trial: false,
             state: Snapshot::default(),
             sources,
@@ -80,13 +82,11 @@ pub(super) struct Seat {
     pub script: Option<Script>,
     /// When `hud.state` is next copied out.
     state_due: f64,
-    /// When a file was last found half saved, and how long to wait before looking again.
-    retry: Option<(Instant, Duration)>,
 }
 
 impl Seat {
     pub fn new(number: usize, env: Rc<Env>, record: Arc<Mutex<Record>>) -> Self {
-        Self { number, env, record, script: None, state_due: f64::MIN, retry: None }
+        Self { number, env, record, script: None, state_due: f64::MIN }
     }
 
     pub fn record(&self) -> MutexGuard<'_, Record> {
@@ -100,15 +100,12 @@ impl Seat {
         let mut record = lock(&self.record);
         moment.index = record.frames;
         record.frames += u64::from(is_shown);
-        let has_come = record.awaited.iter().any(|key| self.env.options.store.reading(key).is_some());
-        let retry =
-            self.retry.take_if(|(since, wait)| since.elapsed() >= *wait || record.is_due).filter(|_| !record.is_due);
-        let is_due = (std::mem::take(&mut record.is_due) || has_come || retry.is_some()) && may_reload;
-        if is_due {
-            record.awaited.clear();
-        }
+        let retry_wait = record.next_trial.take(&self.env.options.store).filter(|_| may_reload);
         drop(record);
-        let mut has_drawn = is_due && self.try_saved(moment, retry.map_or(FIRST_RETRY, |retry| 2 * retry.1))?;
+        let mut has_drawn = match retry_wait {
+            Some(wait) => self.try_saved(moment, wait)?,
+            None => false,
+        };
         if self.script.is_none() {
             has_drawn = self.fall_back(moment)?;
         }
@@ -120,7 +117,11 @@ impl Seat {
             && !has_drawn
         {
             match script.draw(moment) {
-                Ok(()) => self.record().versions.last_mut().into_iter().for_each(|version| version.is_proven = true),
+                Ok(()) => {
+                    if let Some(version) = self.record().versions.last_mut() {
+                        version.is_proven = true;
+                    }
+                }
                 Err(fault) => failed.push(fault),
             }
         }
@@ -193,12 +194,14 @@ impl Seat {
         drop(record);
         let (script, has_drawn) = match self.start(moment, reading, has_rival)? {
             Ok(started) => started,
-            Err(Some(fault)) => {
-                self.record().faults.stand(fault, &self.env.options);
+            Err(Refusal::Failed(fault, missed_keys)) => {
+                let mut record = self.record();
+                record.next_trial.plan(NextTrial::OnKey(missed_keys));
+                record.faults.stand(fault, &self.env.options);
                 return Some(false);
             }
-            Err(None) => {
-                self.retry = Some((Instant::now(), wait));
+            Err(Refusal::HalfSaved) => {
+                self.record().next_trial.plan(NextTrial::After(Instant::now(), wait));
                 return Some(false);
             }
         };
@@ -227,10 +230,12 @@ impl Seat {
                     self.script = Some(script);
                     return Some(has_drawn);
                 }
-                Err(fault) => {
+                Err(refusal) => {
                     let mut record = self.record();
                     record.versions.pop();
-                    if let Some(fault) = fault.filter(|_| record.faults.standing.is_none()) {
+                    if let Refusal::Failed(fault, _) = refusal
+                        && record.faults.standing.is_none()
+                    {
                         record.faults.stand(fault, &self.env.options);
                     }
                 }
@@ -240,13 +245,8 @@ impl Seat {
 
     /// Loads a version, and makes it draw if it must prove itself. If it fails, all that it did is taken back.
     ///
-    /// Returns it and whether it has drawn, or else its fault, unless a file was only half saved.
-    fn start(
-        &mut self,
-        moment: Moment,
-        reading: Reading,
-        must_draw: bool,
-    ) -> Option<Result<(Script, bool), Option<Fault>>> {
+    /// Returns it and whether it has drawn.
+    fn start(&mut self, moment: Moment, reading: Reading, must_draw: bool) -> Option<Result<(Script, bool), Refusal>> {
         let (env, mut record) = (self.env.clone(), self.record());
         record.is_on_trial = !matches!(reading, Reading::Kept(_));
         let (origin, state) = (record.origin.clone(), record.state.clone());
@@ -270,11 +270,15 @@ impl Seat {
             return Some(Ok((script, has_drawn)));
         }
         env.ui.borrow_mut().roll_back(mark);
-        if result.as_ref().is_err_and(|fault| !fault.is_stop) {
-            self.record().awaited.extend(script.iter().flat_map(Script::missed_keys));
-        }
+        let refusal = match result {
+            Err(fault) if !is_premature => {
+                let missed_keys = script.iter().filter(|_| !fault.is_stop).flat_map(Script::missed_keys).collect();
+                Refusal::Failed(fault, missed_keys)
+            }
+            _ => Refusal::HalfSaved,
+        };
         self.retire(|_| script)?;
-        Some(Err(result.err().filter(|_| !is_premature)))
+        Some(Err(refusal))
     }
 
     pub fn save_state(&mut self, time: f64) {
@@ -301,6 +305,9 @@ impl Seat {
         record.sources.retain(|source| wanted.contains(&source.spec));
         for spec in wanted {
             if !record.sources.iter().any(|source| source.spec == spec) {
+                if let Some(path) = spec.absent_file().filter(|_| !store.is_simulated()) {
+                    self.env.options.say(&format!("luahud: hud.tail is waiting for {}", path.display()));
+                }
                 record.sources.extend(Source::start(spec, store).inspect_err(|cause| store.notify(cause.message())));
             }
         }

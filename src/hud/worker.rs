@@ -5,6 +5,7 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use super::scripts::Cast;
+use super::stats::Stats;
 use super::{Hud, ScriptStatus};
 use crate::error::Result;
 use crate::frame::Frame;
@@ -15,11 +16,9 @@ use crate::options::{Callback, Options};
 use crate::script::{Origin, Rescue};
 use crate::store::Value;
 use crate::sync::{lock, spawn};
-use crate::ui::{Anchor, Panel, Ui};
 
 /// How long the end waits for a frame that is under way.
 const CLOSE_TIME: Duration = Duration::from_millis(300);
-const STATS_TIME: Duration = Duration::from_millis(500);
 
 pub(crate) type Function = Arc<dyn Fn(&[Value]) -> Result<Vec<Value>> + Send + Sync>;
 
@@ -95,8 +94,11 @@ impl Worker {
             Options { on_message: gate.guard(options.on_message), on_print: gate.guard(options.on_print), ..options };
         Self(Arc::new_cyclic(|shared: &Weak<Shared>| {
             let shared = shared.clone();
-            let cast =
-                Cast::new(&options, move || shared.upgrade().into_iter().for_each(|shared| shared.hurry(|_| {})));
+            let cast = Cast::new(&options, move || {
+                if let Some(shared) = shared.upgrade() {
+                    shared.hurry(|_| {});
+                }
+            });
             Shared {
                 state: Mutex::default(),
                 changed: Condvar::new(),
@@ -305,35 +307,5 @@ impl Shared {
         if has_news {
             (self.wake)();
         }
-    }
-}
-
-/// The HUD's own cost, as means that change slowly enough to read.
-#[derive(Default)]
-struct Stats {
-    shown: (f64, f64, usize, usize),
-    since: Option<Instant>,
-    script_time: Duration,
-    frames: u32,
-}
-
-impl Stats {
-    fn note(&mut self, start: Instant, draw_time: Duration, frame: &Frame) {
-        (self.script_time, self.frames) = (self.script_time + start.elapsed(), self.frames + 1);
-        if self.since.is_none_or(|since| start - since >= STATS_TIME) {
-            let ms = |time: Duration| time.as_micros() as f64 / 1000.0;
-            let shown = (ms(self.script_time / self.frames), ms(draw_time), frame.glyphs(), frame.palette());
-            *self = Self { shown, since: Some(start), ..Self::default() };
-        }
-    }
-
-    fn draw(&self, ui: &mut Ui) -> Result<()> {
-        let (script_ms, draw_ms, glyphs, palette) = self.shown;
-        ui.panel(Panel { anchor: Anchor::BottomRight, title: Some("luahud".into()), ..Panel::default() }, |ui| {
-            ui.value("script ms", script_ms)?;
-            ui.value("draw ms", draw_ms)?;
-            ui.value("glyphs", glyphs)?;
-            ui.value("palette", palette)
-        })
     }
 }

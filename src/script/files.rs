@@ -26,6 +26,11 @@ impl Origin {
         Self { name: name.to_string_lossy().into(), path, code: code.map(|code| clean(code).unwrap_or_default()) }
     }
 
+    /// Whether it is a file that is not named as Lua.
+    pub(super) fn may_be_a_program(&self) -> bool {
+        self.code.is_none() && self.path.extension().is_none_or(|ending| !ending.eq_ignore_ascii_case("lua"))
+    }
+
     /// Where its relative paths start. For a symbolic link, that is beside the real file.
     pub(super) fn folder(&self) -> PathBuf {
         let real = self.path.canonicalize().ok().filter(|_| self.code.is_none() && self.path.is_symlink());

@@ -3,6 +3,7 @@
 mod history;
 mod lines;
 mod notices;
+mod order;
 mod table;
 mod value;
 
@@ -14,6 +15,7 @@ use rustix::time::{ClockId, clock_gettime};
 
 pub use self::history::{Sample, Stats};
 pub(crate) use self::notices::{Due, Loss};
+use self::order::Natural;
 pub(crate) use self::table::Table;
 pub use self::value::Value;
 use crate::sync::lock;
@@ -168,12 +170,14 @@ impl Store {
         own.or_else(|| self.0.parent.as_ref()?.reading(key))
     }
 
-    /// The sorted keys that match a glob, in which `*` is any text and `?` any character.
+    /// The keys that match a glob, in which `*` is any text and `?` any character.
+    ///
+    /// They are sorted for reading: `cpu.9` comes before `cpu.10`.
     pub fn keys(&self, glob: &str) -> Arc<[Arc<str>]> {
         let own = self.table_for(glob).keys(glob);
         let Some(parent) = &self.0.parent else { return own };
         let mut keys = [parent.keys(glob), own].concat();
-        keys.sort();
+        keys.sort_by_cached_key(|key| Natural(key.clone()));
         keys.dedup();
         keys.into()
     }
@@ -232,7 +236,7 @@ impl Store {
         let draft = std::mem::take(&mut *self.table());
         let mut table = parent.table();
         for (key, entry) in draft.entries {
-            let earlier = entry.history.len() - usize::from(entry.reading.value.number().is_some());
+            let earlier = entry.history.len().saturating_sub(entry.reading.value.number().is_some().into());
             for sample in entry.history.iter().take(earlier) {
                 table.set(&key, sample.value.into(), "", sample.time);
             }

@@ -1,7 +1,6 @@
 //! Everything in a store, behind its lock.
 
 use std::collections::{BTreeSet, VecDeque};
-use std::ops::Bound;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -9,6 +8,7 @@ use wildmatch::WildMatch;
 
 use super::lines::Lines;
 use super::notices::Notices;
+use super::order::Natural;
 use super::{Loss, Reading, Sample, Value};
 use crate::limits;
 
@@ -22,7 +22,7 @@ pub(super) struct Entry {
 #[derive(Default)]
 pub(crate) struct Table {
     pub(super) entries: FxHashMap<Arc<str>, Entry>,
-    sorted: BTreeSet<Arc<str>>,
+    sorted: BTreeSet<Natural>,
     /// What each recent glob matches. A new key empties this.
     matches: FxHashMap<String, Arc<[Arc<str>]>>,
     /// A reading of the coarse clock, and the time of what is set while it lasts.
@@ -87,7 +87,7 @@ impl Table {
         let reading = Reading { value: value.clone(), unit: None, time, has_changed: false };
         let shared: Arc<str> = key.into();
         self.entries.insert(shared.clone(), Entry { reading, history: VecDeque::new() });
-        self.sorted.insert(shared);
+        self.sorted.insert(Natural(shared));
         self.matches.clear();
         self.set(key, value, unit, time);
     }
@@ -122,7 +122,8 @@ impl Table {
             return keys.clone();
         }
         let (pattern, prefix) = (WildMatch::new(glob), glob.split(['*', '?']).next().unwrap_or(glob));
-        let candidates = self.sorted.range::<str, _>((Bound::Included(prefix), Bound::Unbounded));
+        let prefix = prefix.trim_end_matches(|c: char| c.is_ascii_digit());
+        let candidates = self.sorted.range(Natural(prefix.into())..).map(|key| &key.0);
         let keys: Arc<[_]> =
             candidates.take_while(|key| key.starts_with(prefix)).filter(|key| pattern.matches(key)).cloned().collect();
         if self.matches.len() == MAX_GLOBS {

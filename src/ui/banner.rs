@@ -16,7 +16,7 @@ const MESSAGE_LINES: usize = 4;
 pub(crate) struct Banner {
     /// Where the error is. A banner without this is a notice.
     pub heading: Option<String>,
-    /// Goes at the right of the heading.
+    /// Goes at the right of the heading, or if there is no room, at the bottom.
     pub aside: String,
     pub message: String,
     /// A line number, and that line.
@@ -49,9 +49,11 @@ impl Ui {
         let source =
             banner.source.as_ref().map(|(number, line)| (format!("{number} │ "), one_line(&printable(line.trim()))));
 
+        let heading_width =
+            heading.as_ref().map_or(0.0, |heading| brush.width(heading) + 3.0 * COLUMN + brush.width(&banner.aside));
         let widths = [
             brush.width(&message),
-            heading.as_ref().map_or(0.0, |heading| brush.width(heading) + 3.0 * COLUMN + brush.width(&banner.aside)),
+            heading_width,
             source.as_ref().map_or(0.0, |(number, line)| brush.width(number) + brush.width(line)),
         ];
         let width = widths
@@ -62,8 +64,9 @@ impl Ui {
             .max(COLUMN);
         let style = Style { wrap: Some(width as f32 + 0.5), ..BODY };
         let message_height = brush.canvas.measure(&message, &style)?.height;
-        let height =
-            message_height + ROW * f64::from(u8::from(heading.is_some()) + u8::from(source.is_some())) + 4.0 * STEP;
+        let is_aside_below = heading_width > width && !banner.aside.is_empty();
+        let rows = [heading.is_some(), source.is_some(), is_aside_below].map(f64::from);
+        let height = message_height + ROW * rows.iter().sum::<f64>() + 4.0 * STEP;
 
         let accent = if heading.is_some() { DANGER } else { WARNING };
         let frame = Rect::new(((screen.width - width) / 2.0 - PADDING).round(), top, width + 2.0 * PADDING, height);
@@ -72,8 +75,9 @@ impl Ui {
         brush.canvas.rect_with(inner, PANEL.with_alpha(0xFF), Corners { radius: RADIUS - 1.0, stroke: 0.0 })?;
         let mut row = Rect::new(frame.x + PADDING, top + 2.0 * STEP, width, ROW);
         if let Some(heading) = &heading {
-            let used = brush.left(row, heading, accent)? + 2.0 * COLUMN;
-            brush.right(Rect { x: row.x + used, width: width - used, ..row }, &banner.aside, FAINT)?;
+            brush.left(row, heading, accent)?;
+            let last_row = Rect { y: top + height - 2.0 * STEP - ROW, ..row };
+            brush.right(if is_aside_below { last_row } else { row }, &banner.aside, FAINT)?;
             row.y += ROW;
         }
         brush.canvas.text(row.x, row.y, &message, TEXT, &style)?;

@@ -80,7 +80,9 @@ impl Chart {
         row.y = plot.y + plot.height + STEP / 2.0;
         for series in &self.series {
             let color = if self.series.len() > 1 { series.color } else { LABEL };
-            series.stats.into_iter().try_for_each(|stats| draw_figures(brush, row, stats, series.decimals, color))?;
+            if let Some(stats) = series.stats {
+                draw_figures(brush, row, stats, series.decimals, color)?;
+            }
             row.y += ROW;
         }
         Ok(())

@@ -6,6 +6,7 @@ mod chart;
 mod numbers;
 mod panel;
 mod rows;
+mod table;
 pub(crate) mod theme;
 mod widgets;
 

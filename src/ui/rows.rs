@@ -1,13 +1,14 @@
 //! Rows of text: labels, names with their values, and tables.
 
 use super::brush::Brush;
+use super::table::{Cell, Column, Fitted};
 use super::theme::{COLUMN, FAINT, LABEL, ROW, TEXT};
 use crate::color::Color;
 use crate::error::Result;
 use crate::geometry::Rect;
 
 /// The widest that a log line or a text value makes its panel.
-const GREEDY_WIDTH: f64 = 56.0 * COLUMN;
+pub(super) const GREEDY_WIDTH: f64 = 56.0 * COLUMN;
 const GAP: f64 = 2.0 * COLUMN;
 
 /// A name at the left, and a value at the right with its unit.
@@ -38,19 +39,15 @@ impl Pair {
 
     pub fn draw(&self, brush: &mut Brush<'_>, row: Rect, unit_width: f64) -> Result<()> {
         let width = row.width - unit_width;
-        // A number is never cut for its name's sake. Text shares the room.
+        // A number is never cut for its name's sake, though a name keeps at least its ellipsis. Text shares the room.
         let name_share = if self.is_number { 0.0 } else { brush.width(&self.name).min(width / 2.0) + GAP };
         let used =
             brush.right(Rect { x: row.x + name_share, width: width - name_share, ..row }, &self.value, self.color)?;
-        brush.left(Rect { width: width - used - COLUMN, ..row }, &self.name, self.name_color)?;
+        let room = width - used;
+        brush.left(Rect { width: (room - COLUMN).max(room.min(COLUMN)), ..row }, &self.name, self.name_color)?;
         let unit = Rect { x: row.x + width + COLUMN / 2.0, width: unit_width - COLUMN / 2.0, ..row };
         brush.left(unit, &self.unit, FAINT).map(drop)
     }
-}
-
-pub(super) struct Cell {
-    pub text: String,
-    pub is_number: bool,
 }
 
 pub(super) enum Rows {
@@ -61,7 +58,7 @@ pub(super) enum Rows {
     Table {
         has_header: bool,
         rows: Vec<Vec<Cell>>,
-        widths: Vec<f64>,
+        columns: Vec<Column>,
     },
 }
 
@@ -93,7 +90,7 @@ impl List {
             Rows::Lines(lines, _) => widest(brush, lines),
             Rows::Log(lines) => widest(brush, lines).min(GREEDY_WIDTH),
             Rows::Pairs(_) => 0.0,
-            Rows::Table { widths, .. } => widths.iter().map(|width| width + GAP).sum::<f64>() - GAP,
+            Rows::Table { columns, .. } => columns.iter().map(|column| column.width + GAP).sum::<f64>() - GAP,
         };
         if self.beyond > 0 { own.max(brush.width(&more(self.len()))) } else { own }
     }
@@ -103,19 +100,19 @@ impl List {
         let row = |index: usize| Rect { y: place.y + index as f64 * ROW, height: ROW, ..place };
         let is_cut = self.len() > count && !matches!(self.rows, Rows::Log(_));
         let shown = (count - usize::from(is_cut)).min(self.len() - self.beyond);
+        let fitted = if let Rows::Table { columns, .. } = &self.rows {
+            Fitted::new(columns, place.width)
+        } else {
+            Fitted::default()
+        };
         for index in 0..shown {
             match &self.rows {
                 Rows::Lines(lines, color) => _ = brush.left(row(index), &lines[index], *color)?,
                 Rows::Log(lines) => _ = brush.left(row(index), &lines[lines.len() - shown + index], LABEL)?,
                 Rows::Pairs(pairs) => pairs[index].draw(brush, row(index), unit_width)?,
-                Rows::Table { has_header, rows, widths } => {
-                    draw_cells(
-                        brush,
-                        row(index),
-                        &rows[index],
-                        widths,
-                        if *has_header && index == 0 { FAINT } else { TEXT },
-                    )?;
+                Rows::Table { has_header, rows, .. } => {
+                    let color = if *has_header && index == 0 { FAINT } else { TEXT };
+                    fitted.draw(brush, row(index), &rows[index], color)?;
                 }
             }
         }
@@ -128,19 +125,4 @@ impl List {
 
 pub(super) fn more(count: usize) -> String {
     format!("and {count} more")
-}
-
-pub(super) fn cell_width(brush: &mut Brush<'_>, cell: &Cell) -> f64 {
-    brush.width(&cell.text).min(GREEDY_WIDTH / 2.0)
-}
-
-fn draw_cells(brush: &mut Brush<'_>, row: Rect, cells: &[Cell], widths: &[f64], color: Color) -> Result<()> {
-    let spare = (row.width - widths.iter().sum::<f64>()) / (widths.len() - 1).max(1) as f64;
-    let mut x = row.x;
-    for (cell, &width) in cells.iter().zip(widths) {
-        let place = Rect { x, width: width.min(row.x + row.width - x), ..row };
-        if cell.is_number { brush.right(place, &cell.text, color) } else { brush.left(place, &cell.text, color) }?;
-        x += width + spare.max(COLUMN);
-    }
-    Ok(())
 }

@@ -3,7 +3,8 @@
 use super::brush::{Brush, one_line};
 use super::chart::{Bar, Chart, Graph, Series};
 use super::panel::Widget;
-use super::rows::{Cell, List, Pair, Rows, cell_width};
+use super::rows::{List, Pair, Rows};
+use super::table::{Cell, Column};
 use super::theme::{FAINT, LABEL, PANEL, ROW, SERIES, TEXT};
 use super::{Ui, numbers, remembered};
 use crate::color::Color;
@@ -195,17 +196,14 @@ impl Ui {
             cells.insert(0, header);
         }
         let mut brush = Brush::new(&mut self.canvas, PANEL);
-        let widths = (0..cells.iter().map(Vec::len).max().unwrap_or(0)).map(|column| {
-            let width = remembered(&mut self.columns, (table_id, column));
-            *width = cells
-                .iter()
-                .filter_map(|row| row.get(column))
-                .map(|cell| cell_width(&mut brush, cell))
-                .fold(*width, f64::max);
-            *width
+        let columns = (0..cells.iter().map(Vec::len).max().unwrap_or(0)).map(|column| {
+            let (width, cells) =
+                (remembered(&mut self.columns, (table_id, column)), cells.iter().filter_map(|row| row.get(column)));
+            *width = cells.clone().map(|cell| cell.width(&mut brush)).fold(*width, f64::max);
+            Column { width: *width, has_numbers: cells.clone().any(|cell| cell.is_number) }
         });
-        let widths = widths.collect();
-        self.list(Rows::Table { has_header: !header.is_empty(), rows: cells, widths }, beyond)
+        let columns = columns.collect();
+        self.list(Rows::Table { has_header: !header.is_empty(), rows: cells, columns }, beyond)
     }
 
     /// Anything that can be debug-printed, spread over rows.

@@ -122,7 +122,9 @@ impl Drop for Current {
         if let Some((window, saved)) = &self.0 {
             // SAFETY: GLFW is initialised, and the window, if any, was current a moment ago.
             unsafe { glfwMakeContextCurrent(*window) };
-            saved.iter().for_each(|saved| saved.set(saved.handles));
+            if let Some(saved) = saved {
+                saved.set(saved.handles);
+            }
         }
     }
 }

@@ -1,6 +1,8 @@
 //! The overlay window.
 
+mod cover;
 mod current;
+mod options;
 #[cfg(feature = "lua")]
 mod overlay;
 mod surface;
@@ -12,6 +14,8 @@ use std::time::{Duration, Instant};
 
 use rustix::event::{EventfdFlags, PollFd, PollFlags};
 
+use self::cover::Cover;
+pub use self::options::{Follow, WindowOptions};
 #[cfg(feature = "lua")]
 pub use self::overlay::{Overlay, Remote, Status};
 use self::surface::Surface;
@@ -28,59 +32,8 @@ use crate::keys::Hotkey;
 
 /// The title and class of our windows.
 const CLASS: &str = "luahud";
-/// An overlay covers only what is drawn, rounded out to this, which saves clearing and compositing the rest.
-const GRID_PX: i32 = 16;
-/// How long an overlay keeps room that it has stopped using.
-const SHRINK_TIME: Duration = Duration::from_secs(2);
 const ORDINARY_SIZE: (u32, u32) = (960, 600);
 const ORDINARY_BACKGROUND: Color = Color(0x0D0F_14FF);
-
-/// A window for the HUD to sit on.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Follow {
-    /// One with this text in its title, in any case. The HUD is hidden while there is none.
-    Title(String),
-    /// The X11 window with this id. The HUD is hidden while there is none.
-    Window(u64),
-    /// The largest of this process or its descendants. The HUD is on its monitor while there is none.
-    Process(u32),
-}
-
-/// Where and how the HUD appears. The default floats over the primary monitor.
-#[derive(Clone, Debug, PartialEq)]
-pub struct WindowOptions {
-    /// An ordinary window instead of an overlay.
-    pub windowed: bool,
-    /// In logical pixels: an ordinary window's first size, or the most that an overlay covers.
-    pub size: Option<(u32, u32)>,
-    /// A monitor's name, or its number from 0.
-    pub monitor: Option<String>,
-    /// A window to sit on.
-    pub follow: Option<Follow>,
-    /// Device pixels to a logical pixel. Default: the desktop's.
-    pub scale: Option<f64>,
-    /// Frames a second, for an `Overlay`.
-    pub fps: f64,
-    /// A key that shows and hides the HUD, whichever program has the focus.
-    pub toggle_key: Option<Hotkey>,
-    /// Whether an `Overlay` shows its own cost.
-    pub stats: bool,
-}
-
-impl Default for WindowOptions {
-    fn default() -> Self {
-        Self {
-            windowed: false,
-            size: None,
-            monitor: None,
-            follow: None,
-            scale: None,
-            fps: 60.0,
-            toggle_key: None,
-            stats: false,
-        }
-    }
-}
 
 /// What a desktop can do.
 #[derive(Clone, Debug)]
@@ -113,10 +66,8 @@ struct Shown {
     serial: u64,
     atlas: Contents,
     is_composited: bool,
-    /// The part of the frame that the window covers, all that was wanted lately, and since when.
+    /// The part of the frame that the window covers.
     covered: Area,
-    wanted: Area,
-    since: Instant,
 }
 
 /// A transparent, click-through window that shows frames. An `Overlay` is one of these with its scripts.
@@ -144,6 +95,7 @@ pub struct Window {
     stage: (Area, bool),
     is_visible: bool,
     shown: Option<Shown>,
+    cover: Cover,
     frames_drawn: u64,
     hotkeys: Vec<Hotkey>,
     presses: Vec<Hotkey>,
@@ -162,9 +114,7 @@ impl Window {
         }
         let scale = options.scale.unwrap_or(desktop.screen.scale);
         let (width, height) = options.size.unwrap_or(ORDINARY_SIZE);
-        let device_px =
-            |length: u32| ((f64::from(length) * scale).round() as u32).clamp(1, crate::limits::PICTURE_SIDE);
-        let surface = Surface::new(options.windowed.then(|| (device_px(width), device_px(height))))?;
+        let surface = Surface::new(options.windowed.then(|| View::scaled(width, height, scale).area()))?;
         if options.windowed {
             desktop.adopt_ordinary(surface.id())
         } else {
@@ -182,6 +132,7 @@ impl Window {
             stage,
             is_visible: true,
             shown: None,
+            cover: Cover::default(),
             frames_drawn: 0,
             hotkeys,
             presses,
@@ -315,11 +266,8 @@ impl Window {
             (None, None | Some(Follow::Process(_))) => (monitor, true),
             _ => (if self.stage.0.is_empty() { monitor } else { self.stage.0 }, false),
         };
-        let device_px = |length: u32| (f64::from(length) * self.scale()).round().clamp(1.0, 65536.0) as i32;
-        let most = self
-            .options
-            .size
-            .map_or(area, |(width, height)| Area::sized(area.left, area.top, device_px(width), device_px(height)));
+        let sized = |(width, height)| View::scaled(width, height, self.scale()).area().moved(area.left, area.top);
+        let most = self.options.size.map_or(area, sized);
         self.stage = (area.intersection(most), is_seen);
     }
 
@@ -331,7 +279,7 @@ impl Window {
         let (stage, is_exposed) = (self.stage.0, std::mem::take(&mut self.desktop.news.is_exposed));
         let blank = (!self.is_shown()).then(Frame::default);
         if blank.is_some() && !self.options.windowed {
-            self.shown = None;
+            (self.shown, self.cover) = (None, Cover::default());
             self.desktop.place(None);
             return Ok(());
         }
@@ -349,17 +297,8 @@ impl Window {
             return Ok(());
         }
 
-        let wanted = if self.options.windowed { whole } else { cover(frame.bounds()).intersection(whole) };
-        let (mut covered, mut lately, mut since) = (wanted, wanted, Instant::now());
-        match self.shown.take().filter(|_| !self.options.windowed) {
-            Some(shown) if shown.since.elapsed() < SHRINK_TIME => {
-                (covered, lately, since) = (shown.covered.union(wanted), shown.wanted.union(wanted), shown.since)
-            }
-            Some(shown) => covered = shown.wanted.union(wanted),
-            None => {}
-        }
-        covered =
-            Some(covered.intersection(whole)).filter(|covered| !covered.is_empty()).unwrap_or(Area::sized(0, 0, 1, 1));
+        self.shown = None;
+        let covered = self.cover.fit(if self.options.windowed { whole } else { frame.bounds() }, whole);
         if !is_composited && !self.desktop.is_cut() {
             self.desktop.cut_to(Some(&Bitmap::default()));
         }
@@ -373,14 +312,7 @@ impl Window {
                 desktop.drain().map(|()| desktop.news.is_exposed = false)
             })
             .inspect_err(|cause| self.surface.is_lost = *cause == x11::lost())?;
-        self.shown = Some(Shown {
-            serial: frame.serial,
-            atlas: frame.atlas.clone(),
-            is_composited,
-            covered,
-            wanted: lately,
-            since,
-        });
+        self.shown = Some(Shown { serial: frame.serial, atlas: frame.atlas.clone(), is_composited, covered });
         self.frames_drawn += 1;
         Ok(())
     }
@@ -394,11 +326,4 @@ impl Window {
     pub fn picture(&mut self, frame: &Frame) -> Result<Image> {
         if self.surface.is_lost { Err(x11::lost()) } else { self.surface.picture(frame) }
     }
-}
-
-/// `area`, rounded out to the grid.
-fn cover(area: Area) -> Area {
-    let (down, up) =
-        (|px: i32| px.div_euclid(GRID_PX) * GRID_PX, |px: i32| (px + GRID_PX - 1).div_euclid(GRID_PX) * GRID_PX);
-    Area::new(down(area.left), down(area.top), up(area.right), up(area.bottom))
 }

@@ -236,7 +236,9 @@ impl Overlay {
 
     fn present(&mut self) -> Result<()> {
         let (start, before) = (Instant::now(), self.window.frames_drawn());
-        self.frame.iter().try_for_each(|frame| self.window.present(frame))?;
+        if let Some(frame) = &self.frame {
+            self.window.present(frame)?;
+        }
         if self.window.frames_drawn() > before {
             self.draw_time = start.elapsed();
         }

@@ -8,6 +8,7 @@ use std::os::fd::BorrowedFd;
 use glfw::{Context, WindowHint, ffi};
 
 use super::CLASS;
+use super::cover::GRID_PX;
 use super::current::{Current, keep_glx_loaded};
 use crate::bitmap::Image;
 use crate::color::Color;
@@ -46,7 +47,7 @@ pub(super) struct Surface {
 
 impl Surface {
     /// A hidden overlay, or a visible ordinary window of this size.
-    pub fn new(ordinary: Option<(u32, u32)>) -> Result<Self> {
+    pub fn new(ordinary: Option<Area>) -> Result<Self> {
         // SAFETY: both may be called at any time. A host's error callback must not hear of our attempts.
         unsafe {
             let callback = ffi::glfwSetErrorCallback(None);
@@ -56,7 +57,7 @@ impl Surface {
         }
     }
 
-    fn create(ordinary: Option<(u32, u32)>, owns_glfw: bool) -> Result<Self> {
+    fn create(ordinary: Option<Area>, owns_glfw: bool) -> Result<Self> {
         if owns_glfw {
             glfw::init_hint(glfw::InitHint::Platform(glfw::Platform::X11));
         }
@@ -86,8 +87,8 @@ impl Surface {
         hints.into_iter().for_each(|hint| glfw.window_hint(hint));
         // SAFETY: `glfw` outlives this, since it was made before.
         let _host_context = unsafe { Current::save() };
-        let (width, height) = ordinary.unwrap_or((super::GRID_PX as u32, super::GRID_PX as u32));
-        let created = glfw.create_window(width, height, CLASS, glfw::WindowMode::Windowed);
+        let size = ordinary.unwrap_or(Area::sized(0, 0, GRID_PX, GRID_PX));
+        let created = glfw.create_window(size.width() as u32, size.height() as u32, CLASS, glfw::WindowMode::Windowed);
         glfw.default_window_hints();
         let (mut window, _) =
             created.ok_or_else(|| error!("luahud needs OpenGL 3.3, and this display has none; {NO_GL_CURE}"))?;

@@ -16,7 +16,7 @@ fn wrong_usage_exits_with_two() {
         ("--udp seven", "a port"),
         ("--windowed --follow game", "cannot be used with"),
         ("--size 9x9 check hud.lua", "after its name"),
-        ("ctl dance", "dance"),
+        ("ctl dance", "pause|resume"),
     ] {
         Scratch::with("").luahud(&arguments.split(' ').collect::<Vec<_>>()).failed(2, &[part]);
     }
@@ -33,6 +33,8 @@ fn render_writes_straight_alpha_at_the_size_and_scale_asked_for() {
 fn files_that_cannot_be_used_are_named_and_nothing_is_lost() {
     let scratch = Scratch::with("-- precious");
     scratch.luahud(&["check", "absent.lua"]).failed(1, &["absent.lua: cannot read"]);
+    scratch.write("game.py", "import os");
+    scratch.luahud(&["check", "game.py"]).failed(1, &["game.py:1:", "put -- before it"]);
     scratch.luahud(&["check", "hud.lua", "--input", "absent.log"]).failed(1, &["absent.log"]);
     scratch.luahud(&["render", "hud.lua", "-o", "absent/out.png"]).failed(1, &["absent/out.png"]);
     scratch.luahud(&["render", "hud.lua", "-o", "./hud.lua"]).failed(1, &["choose another"]);

@@ -163,3 +163,10 @@ fn a_stalled_script_does_not_hold_up_a_pipe() {
     overlay.signal(Signal::INT);
     assert!(overlay.wait().success());
 }
+
+#[test]
+fn an_overlay_says_which_file_a_tail_waits_for() {
+    let desktop = Desktop::bare(320, 200);
+    let overlay = desktop.overlay("hud.tail 'gmae.log' function draw() end", &[]);
+    overlay.says(&format!("hud.tail is waiting for {}", desktop.scratch.path("gmae.log").display()));
+}

@@ -144,3 +144,21 @@ fn the_dashboard_shows_the_system_and_then_graphs_what_changes() {
     until("a graph", || desktop.grab([0, 0, 300, 110]).count(|[red, _, blue, _]| blue > 200 && red < 120) > 100);
     assert_eq!(overlay.stderr(), "");
 }
+
+#[test]
+fn a_narrow_table_cuts_its_text_first_and_marks_the_columns_that_it_leaves_out() {
+    let table = |width: u32, row: &str| {
+        render(&format!("ui.panel({{ width = {width} }}, function() ui.table {{ {{ {row} }} }} end)"))
+    };
+    assert!(table(128, "'abcdefghijklmnop', 12345") == table(128, "'abcdef…', 12345"));
+    assert!(table(112, "'abcdefgh', 1234, 5678") == table(112, "'abcdefgh', 1234, 9999"));
+    assert_eq!(table(112, "'abcdefgh', 1234, 5678").part(100, 0, 8, 40).count(|pixel| pixel[0] > 70).min(1), 1);
+}
+
+#[test]
+fn watched_keys_count_up() {
+    let input = "k10=1 k2=2 k1=3";
+    assert!(with_input("ui.watch()", input) == with_input("ui.watch { 'k1', 'k2', 'k10' }", input));
+    let listed = "text(0, 0, table.concat(hud.keys()) .. table.concat(hud.keys('*', { natural = true })))";
+    assert!(with_input(listed, input) == with_input("text(0, 0, 'k1k10k2k1k2k10')", input));
+}

@@ -95,3 +95,13 @@ fn the_programs_window_is_followed_once_it_opens() {
         wait_for("xlogo", || desktop.shell("xdotool search --onlyvisible --name xlogo || true").parse().ok()),
     );
 }
+
+#[test]
+fn a_launchers_children_keep_their_output_after_it_has_ended() {
+    let launcher = "(until [ -e go ]; do sleep 0.01; done; echo late && echo later >&2) & exit 4";
+    let scratch = Scratch::default();
+    let mut relay = Running::start(scratch.command(LUAHUD).args(["--", "sh", "-c", launcher]));
+    assert_eq!(relay.wait().code(), Some(4));
+    scratch.write("go", "");
+    until("the child's output", || relay.stdout() == "late\n" && relay.stderr().ends_with("later\n"));
+}

@@ -17,7 +17,7 @@ super::list! {
     "hud.get"(key, default) => get,
     "hud.age"(key) => age,
     "hud.changed"(key) => changed,
-    "hud.keys"(glob) => keys,
+    "hud.keys"(glob, options) => keys,
     "hud.set"(key, value) => set,
     "hud.log"(line) => log,
     "hud.history"(key, seconds) => history,
@@ -58,7 +58,12 @@ fn changed(call: &Call<'_>) -> Result<Return> {
 }
 
 fn keys(call: &Call<'_>) -> Result<Return> {
-    let keys = call.host().store()?.keys(call.arg::<Option<&str>>(1)?.unwrap_or("*"));
+    let (found, mut is_natural) = (call.host().store()?.keys(call.arg::<Option<&str>>(1)?.unwrap_or("*")), false);
+    call.options(2, &["natural"], |_, value| value.to().map(|natural| is_natural = natural))?;
+    let mut keys: Vec<&str> = found.iter().map(AsRef::as_ref).collect();
+    if !is_natural {
+        keys.sort();
+    }
     call.push_list(&keys, |key| Item::Bytes(key.as_bytes())).map(|()| Return::Values(1))
 }
 

@@ -65,6 +65,9 @@ fn compile(call: &Call<'_>) -> Result<Return> {
             Err(_) if code.starts_with(b"\x1bLua") && !host.env.options.trust => {
                 (error!("{name} is bytecode, which needs --trust"), false)
             }
+            Err(cause) if path.is_none() && host.origin.may_be_a_program() => {
+                (error!("{cause}; if this is a program to run, put -- before it"), false)
+            }
             Err(cause) => (cause, false),
         },
         Err(cause) => {

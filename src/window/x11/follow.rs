@@ -3,7 +3,7 @@
 use x11rb::protocol::res::{ClientIdMask, ClientIdSpec, ConnectionExt as _};
 use x11rb::protocol::xproto::{AtomEnum, ConnectionExt as _, EventMask, MapState};
 
-use super::{Atoms, Server};
+use super::server::{Asked, Atoms, Server};
 use crate::geometry::Area;
 use crate::window::Follow;
 
@@ -92,7 +92,7 @@ fn observe(server: &Server, window: u32) -> Option<Target> {
     let (attributes, size, corner) = (attributes.reply().ok()?, size.reply().ok()?, corner.reply().ok()?);
     let mut frame = window;
     while let Some(parent) =
-        Some(x.query_tree(frame).ok()?.reply().ok()?.parent).filter(|parent| ![*root, x11rb::NONE].contains(parent))
+        Some(x.query_tree(frame).answer()?.parent).filter(|parent| ![*root, x11rb::NONE].contains(parent))
     {
         frame = parent;
     }
@@ -110,7 +110,7 @@ fn observe(server: &Server, window: u32) -> Option<Target> {
 /// The process that made a window. The server knows even when the program does not say.
 fn owner(server: &Server, window: u32) -> Option<u32> {
     let asked = server.x.res_query_client_ids(&[ClientIdSpec { client: window, mask: ClientIdMask::LOCAL_CLIENT_PID }]);
-    let known = asked.ok().and_then(|cookie| cookie.reply().ok()?.ids.pop()?.value.pop());
+    let known = asked.answer().and_then(|mut reply| reply.ids.pop()?.value.pop());
     known.or_else(|| server.numbers(window, server.atoms._NET_WM_PID).pop())
 }
 

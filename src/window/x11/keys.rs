@@ -4,7 +4,7 @@ use x11rb::connection::Connection;
 use x11rb::protocol::Event;
 use x11rb::protocol::xproto::{ConnectionExt as _, GrabMode, ModMask};
 
-use super::Server;
+use super::server::{Asked, Server};
 use crate::error::{Error, error};
 use crate::keys::Hotkey;
 
@@ -64,7 +64,7 @@ impl Grabs {
 
 fn code_of(server: &Server, key: Hotkey) -> Option<u8> {
     let (first, last) = (server.x.setup().min_keycode, server.x.setup().max_keycode);
-    let layout = server.x.get_keyboard_mapping(first, last - first + 1).ok()?.reply().ok()?;
+    let layout = server.x.get_keyboard_mapping(first, last - first + 1).answer()?;
     let keys = (first..=last).zip(layout.keysyms.chunks(usize::from(layout.keysyms_per_keycode.max(1))));
     let levels =
         keys.filter_map(|(code, keysyms)| Some((keysyms.iter().position(|&keysym| keysym == key.keysym)?, code)));

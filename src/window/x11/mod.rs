@@ -6,6 +6,8 @@
 mod follow;
 mod keys;
 mod screen;
+mod server;
+mod shape;
 mod stacking;
 
 use std::os::fd::{AsFd, BorrowedFd};
@@ -16,7 +18,7 @@ use x11rb::protocol::Event;
 use x11rb::protocol::shape::{ConnectionExt as _, SK, SO};
 use x11rb::protocol::xproto::{
     AtomEnum, ChangeWindowAttributesAux, ClipOrdering, ConfigureWindowAux, ConnectionExt as _, EventMask, Gravity,
-    PropMode, Rectangle,
+    PropMode,
 };
 use x11rb::rust_connection::RustConnection;
 use x11rb::wrapper::ConnectionExt as _;
@@ -24,83 +26,12 @@ use x11rb::wrapper::ConnectionExt as _;
 use self::follow::Followed;
 use self::keys::Grabs;
 pub(super) use self::screen::Screen;
+use self::server::{Asked, Atoms, Server};
 use self::stacking::Backoff;
-use super::{CLASS, Follow};
-use crate::bitmap::Bitmap;
+use super::Follow;
 use crate::error::{Error, Result, error};
 use crate::geometry::Area;
 use crate::keys::Hotkey;
-
-/// With no compositor, pixels with less alpha than this are left to the desktop.
-const SOLID_ALPHA: u8 = 72;
-
-x11rb::atom_manager! {
-    Atoms: AtomsCookie {
-        _COMPTON_SHADOW,
-        _NET_CLIENT_LIST,
-        _NET_CURRENT_DESKTOP,
-        _NET_WM_BYPASS_COMPOSITOR,
-        _NET_WM_DESKTOP,
-        _NET_WM_NAME,
-        _NET_WM_PID,
-        _NET_WM_STATE,
-        _NET_WM_STATE_HIDDEN,
-        _NET_WM_STATE_SKIP_PAGER,
-        _NET_WM_STATE_SKIP_TASKBAR,
-        _NET_WM_STRUT,
-        _NET_WM_STRUT_PARTIAL,
-        _NET_WM_WINDOW_TYPE,
-        _NET_WM_WINDOW_TYPE_DND,
-        _NET_WORKAREA,
-    }
-}
-
-/// The connection, with the questions that every part asks.
-struct Server {
-    x: RustConnection,
-    root: u32,
-    /// The selection that a compositor owns.
-    compositor: u32,
-    atoms: Atoms,
-}
-
-impl Server {
-    fn bytes(&self, window: u32, property: impl Into<u32>) -> Option<Vec<u8>> {
-        let reply =
-            self.x.get_property(false, window, property.into(), AtomEnum::ANY, 0, 1 << 16).ok()?.reply().ok()?;
-        (reply.format != 0).then_some(reply.value)
-    }
-
-    fn numbers(&self, window: u32, property: u32) -> Vec<u32> {
-        self.bytes(window, property).unwrap_or_default().as_chunks().0.iter().copied().map(u32::from_ne_bytes).collect()
-    }
-
-    /// From the bottom up.
-    fn top_levels(&self) -> Vec<u32> {
-        self.x
-            .query_tree(self.root)
-            .ok()
-            .and_then(|cookie| cookie.reply().ok())
-            .map(|tree| tree.children)
-            .unwrap_or_default()
-    }
-
-    /// The programs' own windows.
-    fn clients(&self) -> Vec<u32> {
-        Some(self.numbers(self.root, self.atoms._NET_CLIENT_LIST))
-            .filter(|clients| !clients.is_empty())
-            .unwrap_or_else(|| self.top_levels())
-    }
-
-    fn is_overlay(&self, window: u32) -> bool {
-        self.bytes(window, AtomEnum::WM_CLASS)
-            .is_some_and(|class| class.split(|&byte| byte == 0).nth(1) == Some(CLASS.as_bytes()))
-    }
-
-    fn select(&self, window: u32, events: EventMask) {
-        let _ = self.x.change_window_attributes(window, &ChangeWindowAttributesAux::new().event_mask(events));
-    }
-}
 
 /// What has happened since the last poll.
 #[derive(Default)]
@@ -141,12 +72,8 @@ impl Desktop {
             _ => error!("there is no display; set DISPLAY, or draw to a file with: luahud render"),
         })?;
         let atoms = Atoms::new(&x).ok().and_then(|cookie| cookie.reply().ok()).ok_or_else(lost)?;
-        let compositor = x
-            .intern_atom(false, format!("_NET_WM_CM_S{screen}").as_bytes())
-            .ok()
-            .and_then(|cookie| cookie.reply().ok())
-            .ok_or_else(lost)?
-            .atom;
+        let compositor =
+            x.intern_atom(false, format!("_NET_WM_CM_S{screen}").as_bytes()).answer().ok_or_else(lost)?.atom;
         let server = Server { root: x.setup().roots[screen].root, x, compositor, atoms };
         server.select(
             server.root,
@@ -194,8 +121,7 @@ impl Desktop {
         set(atoms._COMPTON_SHADOW, AtomEnum::CARDINAL, &[0]);
         const NEVER_BYPASS: u32 = 2;
         set(atoms._NET_WM_BYPASS_COMPOSITOR, AtomEnum::CARDINAL, &[NEVER_BYPASS]);
-        self.has_alpha =
-            x.get_geometry(window).ok().and_then(|cookie| cookie.reply().ok()).is_some_and(|it| it.depth == 32);
+        self.has_alpha = x.get_geometry(window).answer().is_some_and(|it| it.depth == 32);
         self.overlay = Some(window);
         Ok(())
     }
@@ -226,7 +152,9 @@ impl Desktop {
             if std::mem::take(&mut self.is_screen_stale) {
                 self.screen.refresh(&self.server);
             }
-            self.followed.iter_mut().for_each(|followed| followed.refresh(&self.server));
+            if let Some(followed) = &mut self.followed {
+                followed.refresh(&self.server);
+            }
             self.is_stack_stale = false;
             self.restack();
         }
@@ -262,12 +190,16 @@ impl Desktop {
             Event::PropertyNotify(change) => {
                 let about_screen = [atoms._NET_WORKAREA, atoms._NET_CURRENT_DESKTOP, AtomEnum::RESOURCE_MANAGER.into()];
                 self.is_screen_stale |= change.window == root && about_screen.contains(&change.atom);
-                self.followed.iter_mut().for_each(|followed| followed.note_property(atoms, change.atom));
+                if let Some(followed) = &mut self.followed {
+                    followed.note_property(atoms, change.atom);
+                }
             }
             _ => {}
         }
         self.is_stack_stale |= has_window_changed;
-        self.followed.iter_mut().for_each(|followed| followed.is_stale |= has_window_changed);
+        if let Some(followed) = &mut self.followed {
+            followed.is_stale |= has_window_changed;
+        }
     }
 
     /// `None` unless a window to follow exists. Then, its content area if it can be seen.
@@ -301,54 +233,4 @@ impl Desktop {
         }
         let _ = self.server.x.sync();
     }
-
-    pub fn is_cut(&self) -> bool {
-        self.shape.is_some()
-    }
-
-    /// Cuts the overlay to the pixels of `picture` that show, or makes it whole again.
-    pub fn cut_to(&mut self, picture: Option<&Bitmap>) {
-        let (shape, x) = (picture.map(solid_areas), &self.server.x);
-        let Some(window) = self.overlay.filter(|_| shape != self.shape) else { return };
-        let rectangle = |area: &Area| Rectangle {
-            x: area.left as i16,
-            y: area.top as i16,
-            width: area.width() as u16,
-            height: area.height() as u16,
-        };
-        let _ = match &shape {
-            Some(areas) => x.shape_rectangles(
-                SO::SET,
-                SK::BOUNDING,
-                ClipOrdering::YX_BANDED,
-                window,
-                0,
-                0,
-                &areas.iter().map(rectangle).collect::<Vec<_>>(),
-            ),
-            None => x.shape_mask(SO::SET, SK::BOUNDING, window, 0, 0, x11rb::NONE),
-        };
-        let _ = x.sync();
-        self.shape = shape;
-    }
-}
-
-/// Runs of pixels that show, in bands of equal rows.
-fn solid_areas(picture: &Bitmap) -> Vec<Area> {
-    let (mut areas, mut band): (Vec<Area>, _) = (Vec::new(), 0);
-    for (y, row) in (0..).zip(picture.pixels.chunks(picture.width.max(1))) {
-        let (first, mut x) = (areas.len(), 0);
-        for run in row.chunk_by(|a, b| (a[3] >= SOLID_ALPHA) == (b[3] >= SOLID_ALPHA)) {
-            areas.extend((run[0][3] >= SOLID_ALPHA).then(|| Area::sized(x, y, run.len() as i32, 1)));
-            x += run.len() as i32;
-        }
-        let (above, own) = areas[band..].split_at_mut(first - band);
-        if above.iter().map(|area| (area.left, area.right)).eq(own.iter().map(|area| (area.left, area.right))) {
-            above.iter_mut().for_each(|area| area.bottom += 1);
-            areas.truncate(first);
-        } else {
-            band = first;
-        }
-    }
-    areas
 }

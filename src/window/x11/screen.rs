@@ -5,7 +5,7 @@ use x11rb::protocol::randr::{self, ConnectionExt as _};
 use x11rb::protocol::xfixes::{ConnectionExt as _, SelectionEventMask};
 use x11rb::protocol::xproto::ConnectionExt as _;
 
-use super::Server;
+use super::server::{Asked, Server};
 use crate::geometry::Area;
 
 const PLAIN_DPI: f64 = 96.0;
@@ -47,17 +47,12 @@ impl Screen {
 
     pub(super) fn refresh(&mut self, server: &Server) {
         let x = &server.x;
-        let size = x.get_geometry(server.root).ok().and_then(|cookie| cookie.reply().ok());
+        let size = x.get_geometry(server.root).answer();
         let whole =
             size.map_or(Area::sized(0, 0, 1, 1), |size| Area::sized(0, 0, size.width.into(), size.height.into()));
-        let listed = x.randr_get_monitors(server.root, true).ok().and_then(|cookie| cookie.reply().ok());
+        let listed = x.randr_get_monitors(server.root, true).answer();
         let monitors = listed.into_iter().flat_map(|listed| listed.monitors).map(|monitor| {
-            let name = x
-                .get_atom_name(monitor.name)
-                .ok()
-                .and_then(|cookie| cookie.reply().ok())
-                .map(|reply| reply.name)
-                .unwrap_or_default();
+            let name = x.get_atom_name(monitor.name).answer().map(|reply| reply.name).unwrap_or_default();
             let area = Area::sized(monitor.x.into(), monitor.y.into(), monitor.width.into(), monitor.height.into())
                 .intersection(whole);
             Monitor { name: String::from_utf8_lossy(&name).into(), is_primary: monitor.primary, area, free_area: area }
@@ -74,7 +69,7 @@ impl Screen {
         // Before version 23, XWayland shows only in the names of its outputs.
         self.is_wayland =
             matches!(x.extension_information("XWAYLAND"), Ok(Some(_))) || self.monitors[0].name.starts_with("XWAYLAND");
-        let owner = x.get_selection_owner(server.compositor).ok().and_then(|cookie| cookie.reply().ok());
+        let owner = x.get_selection_owner(server.compositor).answer();
         self.is_composited = self.is_wayland || owner.is_some_and(|reply| reply.owner != x11rb::NONE);
     }
 

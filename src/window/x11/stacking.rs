@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use x11rb::protocol::xproto::{ConfigureWindowAux, ConnectionExt as _, MapState, StackMode, WindowClass};
 
 use super::Desktop;
+use super::server::Asked;
 
 /// Being covered again within this time means that another program wants the top too.
 const FIGHT_TIME: Duration = Duration::from_millis(100);
@@ -50,7 +51,7 @@ impl Desktop {
         let height = |window: Option<u32>| stack.iter().position(|&other| Some(other) == window);
         // Other overlays do not count, so two of them never fight.
         let shows = |&window: &u32| {
-            let attributes = server.x.get_window_attributes(window).ok().and_then(|cookie| cookie.reply().ok());
+            let attributes = server.x.get_window_attributes(window).answer();
             let is_overlay = |is_unmanaged: bool| is_unmanaged && server.is_overlay(window);
             attributes.is_some_and(|it| {
                 it.map_state == MapState::VIEWABLE
