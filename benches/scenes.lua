@@ -67,6 +67,7 @@ local scenes = {
   ["wall-shaped"] = function() return lines("مرحبا بالعالم %d שלום עולם नमस्ते दुनिया", 67, 6, 8, 0) end,
   ["wall-japanese"] = function() return lines("敵%04d 位置 %08.2f と %08.2f 体力 %03d", 67, 6, 8, 1) end,
   ["wall-ansi"] = function() return lines("\27[32me%04d\27[0m:x=%08.2f,y=%08.2f,\27[31mhp=%03d\27[0m,t=%03d", 67, 6, 8, 1) end,
+  ["wall-lines"] = function() return lines("e%04d:x=%08.2f\ny=%08.2f\nhp=%03d,t=%03d", 67, 6, 8, 1) end,
   labels = function()
     local names, colors, total = {}, {}, 10000 * count
     for i = 1, total do names[i], colors[i] = ("unit%04d"):format((i - 1) % 10000), i * 2654435761 & 0xFFFFFFFF | 0x404040FF end

@@ -46,6 +46,12 @@ impl Color {
     pub const fn with_alpha(self, alpha: u8) -> Self {
         Self(self.0 & !0xFF | alpha as u32)
     }
+
+    /// What text in this colour becomes under an escape code's, if there is one. It keeps its alpha.
+    #[inline]
+    pub(crate) fn escaped(self, escape: Option<Self>) -> Self {
+        escape.map_or(self, |escape| escape.with_alpha(self.alpha()))
+    }
 }
 
 impl FromStr for Color {

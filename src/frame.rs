@@ -86,6 +86,12 @@ impl Record {
         Self([self.0[0].wrapping_add(pen.0), self.0[1], self.0[2] | ink.0])
     }
 
+    /// The same picture at a further offset from its pen.
+    #[inline]
+    pub fn moved(self, x: i32, y: i32) -> Self {
+        self.at(Pen(pack(x, y)), Ink(0))
+    }
+
     #[inline]
     pub fn solid(area: Area, ink: Ink) -> Self {
         Self([Pen::new(area.left, area.top).0 | SOLID, pack(area.width(), area.height()), ink.0])

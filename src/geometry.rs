@@ -121,6 +121,12 @@ impl Area {
         if other.is_empty() {
             return self;
         }
+        self.stretched(other)
+    }
+
+    /// With each side moved out as far as that of `other`.
+    #[inline]
+    pub fn stretched(self, other: Self) -> Self {
         Self::new(
             self.left.min(other.left),
             self.top.min(other.top),

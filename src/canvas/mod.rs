@@ -3,6 +3,7 @@
 mod images;
 mod lines;
 mod shapes;
+mod stamps;
 mod text;
 
 use std::path::Path;
@@ -16,7 +17,7 @@ use crate::error::{Error, Result, error};
 use crate::frame::{Frame, MAX_QUAD_PX, Pen, Record, Shape};
 use crate::geometry::{Area, Rect, View, snap};
 use crate::limits;
-use crate::text::{Font, Fonts, Sheet, Sprite, Typesetter};
+use crate::text::{Font, Fonts, Sheet, Sprite, Stamp, Typesetter};
 
 /// What a GL driver can hold. A [`Renderer`](crate::Renderer) knows its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,7 +60,9 @@ pub struct Canvas {
     outer_clips: Vec<Area>,
     images: FxHashMap<images::Key, images::Entry>,
     masks: FxHashMap<shapes::Mask, Region>,
+    /// Kept for their memory.
     scratch: Vec<u8>,
+    spare_stamp: Stamp,
 }
 
 impl Canvas {
@@ -76,6 +79,7 @@ impl Canvas {
             images: FxHashMap::default(),
             masks: FxHashMap::default(),
             scratch: Vec::new(),
+            spare_stamp: Stamp::default(),
         }
     }
 
@@ -195,7 +199,7 @@ impl Canvas {
         if !whole.is_empty()
             && self.clip.contains(whole)
             && self.has_room(1)
-            && let Some(record) = sprite.record(0, 0)
+            && let Some(record) = sprite.record()
         {
             let ink = self.frame.ink(color);
             self.frame.push(record.at(Pen::new(x, y), ink));

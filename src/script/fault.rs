@@ -70,11 +70,12 @@ impl Failure {
 /// The binding that a call of something undefined was most likely meant for.
 fn suggestion(message: &str) -> Option<&'static str> {
     let (kind, name) = message.strip_prefix("attempt to call a nil value (")?.strip_suffix("')")?.split_once(" '")?;
-    let names = super::api::bindings().filter_map(|binding| match binding.name.split_once('.') {
-        Some(("hud" | "ui", field)) if kind == "field" => Some(field),
-        None if kind == "global" => Some(binding.name),
-        _ => None,
-    });
+    let names =
+        super::api::bindings().map(|binding| binding.signature.name).filter_map(|known| match known.split_once('.') {
+            Some(("hud" | "ui", field)) if kind == "field" => Some(field),
+            None if kind == "global" => Some(known),
+            _ => None,
+        });
     names.filter(|known| *known != name).find(|known| strsim::damerau_levenshtein(known, name) <= 1 + name.len() / 8)
 }
 

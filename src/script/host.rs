@@ -178,7 +178,7 @@ impl Host {
 
     #[cold]
     fn draw_outside_frame(&self, call: &Call<'_>) -> Result<()> {
-        let name = call.binding().name;
+        let name = call.signature().name;
         if self.phase.get() == Phase::Handling {
             fail!("'{name}' draws, and a handler may not; keep what to show in a variable, and draw it in draw");
         }
@@ -188,7 +188,7 @@ impl Host {
 
     /// Notes a call that only a script with a `draw` may make.
     pub fn need_draw(&self, call: &Call<'_>) -> Result<()> {
-        let name = call.binding().name;
+        let name = call.signature().name;
         match self.phase.get() {
             Phase::Loading => _ = self.first_handler.get_or_init(|| (name, call.place())),
             _ if !self.has_draw.get() => return Err(needs_draw(name)),

@@ -1,6 +1,7 @@
 //! Separates terminal output into its text and its colours.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use anstyle_parse::{DefaultCharAccumulator, Params, Parser, Perform};
 
@@ -20,47 +21,68 @@ pub(crate) struct Paint {
 }
 
 /// Text with no control character but `\n` and `\t`, and the bytes at which its paint changes.
-#[derive(Default)]
 pub(crate) struct Decoded<'a> {
     pub text: Cow<'a, str>,
     pub spans: Vec<(usize, Paint)>,
 }
 
 impl Decoded<'_> {
-    pub fn paint_at(&self, byte: usize) -> Paint {
-        let spans_before = self.spans.partition_point(|span| span.0 <= byte);
-        spans_before.checked_sub(1).map_or_else(Paint::default, |span| self.spans[span].1)
+    /// The paint of a byte, and the bytes around it that share it.
+    pub fn paint_at(&self, byte: usize) -> (Paint, Range<usize>) {
+        let next = self.spans.partition_point(|span| span.0 <= byte);
+        let (start, paint) = next.checked_sub(1).map_or_else(Default::default, |span| self.spans[span]);
+        (paint, start..self.spans.get(next).map_or(usize::MAX, |span| span.0))
     }
 }
 
 /// Bad UTF-8 and stray control characters become U+FFFD. Escape sequences are dropped, except for their colours.
 pub(crate) fn decode(bytes: &[u8]) -> Decoded<'_> {
-    let text = String::from_utf8_lossy(bytes);
+    // Checking first is several times as fast as the lossy conversion is.
+    let text = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
     let is_control = |byte: u8| byte.is_ascii_control() && byte != b'\n' && byte != b'\t';
     // No early exit, so that the scan is vectorised.
     if !bytes.iter().fold(false, |found, &byte| found | is_control(byte)) {
         return Decoded { text, spans: Vec::new() };
     }
-    let mut decoded = Decoded { text: String::with_capacity(text.len()).into(), spans: Vec::new() };
-    let mut parser = Parser::<DefaultCharAccumulator>::new();
-    text.bytes().for_each(|byte| parser.advance(&mut decoded, byte));
-    decoded
+    let mut decoder = Decoder { text: String::with_capacity(text.len()), spans: Vec::with_capacity(8), is_idle: true };
+    let (mut parser, mut at) = (Parser::<DefaultCharAccumulator>::new(), 0);
+    while let Some(&byte) = text.as_bytes().get(at) {
+        if decoder.is_idle && !is_control(byte) {
+            let length = text.as_bytes()[at..].iter().take_while(|&&byte| !is_control(byte)).count();
+            decoder.text.push_str(&text[at..at + length]);
+            at += length;
+        } else {
+            decoder.is_idle = false;
+            parser.advance(&mut decoder, byte);
+            at += 1;
+        }
+    }
+    Decoded { text: decoder.text.into(), spans: decoder.spans }
 }
 
-impl Perform for Decoded<'_> {
+struct Decoder {
+    text: String,
+    spans: Vec<(usize, Paint)>,
+    /// Whether the parser is known to be outside any sequence, so that text can go past it.
+    is_idle: bool,
+}
+
+impl Perform for Decoder {
     fn print(&mut self, c: char) {
-        self.text.to_mut().push(if c.is_control() { char::REPLACEMENT_CHARACTER } else { c });
+        self.text.push(if c.is_control() { char::REPLACEMENT_CHARACTER } else { c });
+        self.is_idle = true;
     }
 
     fn execute(&mut self, byte: u8) {
         match byte {
-            b'\n' | b'\t' => self.text.to_mut().push(byte.into()),
+            b'\n' | b'\t' => self.text.push(byte.into()),
             b'\r' | 0x07 => {}
-            _ => self.print(byte.into()),
+            _ => self.text.push(char::REPLACEMENT_CHARACTER),
         }
     }
 
     fn csi_dispatch(&mut self, params: &Params, intermediates: &[u8], _ignore: bool, action: u8) {
+        self.is_idle = true;
         if action != b'm' || !intermediates.is_empty() {
             return;
         }

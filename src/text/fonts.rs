@@ -1,6 +1,7 @@
 //! Every font that has been asked for, and the faces that they stand for.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -30,7 +31,7 @@ enum Name {
 enum Entry {
     File(Source),
     Family(fontique::FamilyId),
-    Sheet(Grid),
+    Sheet(Rc<Grid>),
 }
 
 /// A face, or a sheet, that glyphs come from.
@@ -104,7 +105,7 @@ impl Fonts {
     }
 
     pub fn sheet(&mut self, sheet: &Sheet) -> Result<Font> {
-        self.load(Name::Sheet(sheet.clone()), |_| Grid::load(sheet).map(Entry::Sheet))
+        self.load(Name::Sheet(sheet.clone()), |_| Ok(Entry::Sheet(Rc::new(Grid::load(sheet)?))))
     }
 
     fn load(&mut self, name: Name, read: impl FnOnce(&mut Self) -> Result<Entry>) -> Result<Font> {
@@ -148,7 +149,7 @@ impl Fonts {
         self.system.get_or_insert_with(System::new)
     }
 
-    pub fn grid(&self, font: Font) -> Option<&Grid> {
+    pub fn grid(&self, font: Font) -> Option<&Rc<Grid>> {
         match self.entries.get(&font) {
             Some(Entry::Sheet(grid)) => Some(grid),
             _ => None,

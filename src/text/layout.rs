@@ -45,7 +45,7 @@ struct Paragraph<'a> {
 impl Setter<'_> {
     pub fn lay_out(&mut self, bytes: &[u8], align: Align, wrap_px: Option<i32>) -> Result<Layout> {
         let decoded = ansi::decode(bytes);
-        let mut layout = Layout::default();
+        let mut layout = Layout { glyphs: Vec::with_capacity(decoded.text.len().min(1024)), ..Layout::default() };
         let (mut items, mut start) = (Vec::with_capacity(bytes.len().min(1024)), 0);
         for text in decoded.text.split('\n') {
             let bidi = (!text.is_ascii() && text.chars().any(unicode::is_right_to_left))
@@ -144,20 +144,26 @@ impl Setter<'_> {
             let trimmed = |end: usize| start + text[start..end].trim_end_matches([' ', '\t']).len();
             let spacing = self.metrics.spacing;
             let may_fit = |&end: &usize| whole_px(before[trimmed(end)] - before[start] - spacing) <= wrap_px;
-            let words = breaks[breaks.partition_point(|&end| end <= start)..].iter().copied();
-            let word_end = words.clone().next().unwrap_or(text.len());
-            // A word that is too long breaks between characters. One character is taken even if it does not fit.
-            let mut letters =
-                text[start..word_end].grapheme_indices(true).map(|(offset, letter)| start + offset + letter.len());
-            let first_letter = letters.next();
-            let mut ends: Vec<usize> =
-                first_letter.into_iter().chain(letters.chain(words).take_while(may_fit)).collect();
-            while let Some(end) = ends.pop() {
-                if whole_px(self.set_line(paragraph, start..trimmed(end), items)?) <= wrap_px || ends.is_empty() {
-                    start = end;
-                    break;
+            let words = &breaks[breaks.partition_point(|&end| end <= start)..];
+            // Sets the longest of these lines that does fit, and returns its end.
+            let mut longest = |ends: &[usize]| -> Result<Option<usize>> {
+                for &end in ends.iter().rev() {
+                    if whole_px(self.set_line(paragraph, start..trimmed(end), items)?) <= wrap_px {
+                        return Ok(Some(end));
+                    }
                 }
-            }
+                Ok(None)
+            };
+            start = match longest(&words[..words.iter().take_while(|end| may_fit(end)).count()])? {
+                Some(end) => end,
+                None => {
+                    // A word that is too long breaks between characters. One is taken even if it does not fit.
+                    let word = &text[start..words.first().copied().unwrap_or(text.len())];
+                    let mut letters = word.grapheme_indices(true).map(|(offset, letter)| start + offset + letter.len());
+                    let ends: Vec<usize> = letters.next().into_iter().chain(letters.take_while(may_fit)).collect();
+                    longest(&ends)?.unwrap_or(ends[0])
+                }
+            };
             place(self, items);
             start = text.len() - text[start..].trim_start_matches(' ').len();
         }
@@ -168,27 +174,23 @@ impl Setter<'_> {
     fn place(&self, items: &[Item], decoded: &Decoded<'_>, start: usize, align: Align, layout: &mut Layout) {
         let width_px = whole_px(self.width(items));
         let (left, top) = (align.start_px(width_px), layout.height_px);
-        let mut pen = 0;
-        layout.glyphs.reserve(items.len());
-        for item in items {
-            let paint = decoded.paint_at(start + item.cluster);
-            let (x, y) = (left + whole_px(pen + item.x), top + whole_px(item.y));
-            layout.glyphs.push(Placed { face: item.face, glyph: item.glyph, x, y, color: paint.foreground });
+        let (mut pen, mut rest) = (0, items);
+        while let Some(first) = rest.first() {
+            let (paint, bytes) = decoded.paint_at(start + first.cluster);
+            let painted;
+            (painted, rest) =
+                rest.split_at(rest.iter().take_while(|item| bytes.contains(&(start + item.cluster))).count());
+            let from_px = left + whole_px(pen);
+            layout.glyphs.extend(painted.iter().map(|item| {
+                let (x, y) = (left + whole_px(pen + item.x), top + whole_px(item.y));
+                pen += item.advance;
+                Placed { face: item.face, glyph: item.glyph, x, y, color: paint.foreground }
+            }));
             if let Some(color) = paint.background {
-                let area = Area::new(
-                    left + whole_px(pen),
-                    top,
-                    left + whole_px(pen + item.advance),
-                    top + self.metrics.line_px,
-                );
-                match layout.highlights.last_mut() {
-                    Some((last, same)) if *same == color && (last.right, last.top) == (area.left, top) => {
-                        last.right = area.right
-                    }
-                    _ => layout.highlights.push((area, color)),
-                }
+                layout
+                    .highlights
+                    .push((Area::new(from_px, top, left + whole_px(pen), top + self.metrics.line_px), color));
             }
-            pen += item.advance;
         }
         layout.width_px = layout.width_px.max(width_px);
         layout.height_px = (top + self.metrics.line_px).min(FAR_PX / 2);

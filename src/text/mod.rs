@@ -1,7 +1,7 @@
 //! Strings to placed glyphs.
 //!
-//! A short line of plain characters is placed straight from a [`Strike`]'s table. Everything else is laid out into a
-//! [`Block`], which is cached. Both take their numbers from the shaper and add them in the same way.
+//! Plain characters are placed straight from a [`Strike`]'s table. Everything else, and several lines or colours that
+//! repeat, is laid out into a [`Block`], which is cached. Both take their numbers from the shaper and add them in the same way.
 
 pub(crate) mod ansi;
 mod face;
@@ -13,6 +13,7 @@ mod runs;
 mod sheet;
 mod slots;
 mod sprites;
+mod stamp;
 mod strike;
 mod style;
 mod system;
@@ -28,20 +29,20 @@ use std::rc::Rc;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub(crate) use self::fonts::Fonts;
-pub(crate) use self::layout::{Layout, Placed};
+use self::layout::{Layout, Placed};
 use self::runs::{RunCache, Setter};
 pub use self::sheet::{Kerning, Sheet};
 pub(crate) use self::slots::Slots;
-use self::sprites::Sprites;
-pub(crate) use self::sprites::{Pair, Sprite};
+pub(crate) use self::sprites::Sprite;
+use self::sprites::{Pair, Sprites};
+pub(crate) use self::stamp::Stamp;
 pub(crate) use self::strike::{Known, Metrics, Strike};
 use self::style::StrikeKey;
 pub use self::style::{Align, Font, Outline, Style};
 use crate::atlas::Atlas;
-use crate::color::Color;
 use crate::error::{Result, fail};
 use crate::frame::Record;
-use crate::geometry::{Area, snap};
+use crate::geometry::snap;
 use crate::limits;
 
 /// The longest line that the table places.
@@ -54,19 +55,29 @@ const CACHE_BYTES: usize = 16 << 20;
 /// Laid-out text.
 pub(crate) struct Block {
     pub layout: Layout,
-    /// Made when the block is first wholly on screen; `None` if a glyph is too large for one record, or the block is not kept.
+    /// Made when the block is first wholly on screen; `None` if a glyph is too large for one record.
     pub stamp: OnceCell<Option<Stamp>>,
 }
 
-/// The records of a block, relative to its origin.
-#[derive(Default)]
-pub(crate) struct Stamp {
-    /// Edges first, then fills.
-    pub records: Vec<Record>,
-    pub edges: usize,
-    /// How many records in a row have each colour. `None` is the call's own.
-    pub colors: Vec<(usize, Option<Color>)>,
-    pub bounds: Area,
+/// Parts of the hashes of texts that were seen lately.
+pub(crate) struct Sightings(Box<[[u16; 4]; SIGHTINGS]>);
+
+impl Sightings {
+    fn place(text: &[u8]) -> (usize, u16) {
+        let hash = FxBuildHasher.hash_one(text);
+        (hash as usize % SIGHTINGS, (hash >> 32) as u16)
+    }
+
+    pub fn has(&self, text: &[u8]) -> bool {
+        let (index, mark) = Self::place(text);
+        self.0[index].contains(&mark)
+    }
+
+    pub fn add(&mut self, text: &[u8]) {
+        let (index, mark) = Self::place(text);
+        let [first, second, third, _] = self.0[index];
+        self.0[index] = [mark, first, second, third];
+    }
 }
 
 type Blocks = FxHashMap<Box<[u8]>, Rc<Block>>;
@@ -85,8 +96,7 @@ pub(crate) struct Typesetter {
     block_bytes: usize,
     /// Blocks that are freed a few at a time, since freeing them all would hold a frame up.
     evicted: Box<dyn Iterator<Item = Rc<Block>>>,
-    /// Parts of the hashes of texts that were laid out lately.
-    sightings: Box<[[u16; 4]; SIGHTINGS]>,
+    pub sightings: Sightings,
 }
 
 impl Typesetter {
@@ -102,7 +112,7 @@ impl Typesetter {
             blocks: FxHashMap::default(),
             block_bytes: 0,
             evicted: Box::new(std::iter::empty()),
-            sightings: bytemuck::zeroed_box(),
+            sightings: Sightings(bytemuck::zeroed_box()),
         }
     }
 
@@ -160,41 +170,55 @@ impl Typesetter {
     #[inline]
     pub fn table(&mut self) -> (&Strike, &Slots) {
         let strike = &self.strikes[self.current.1];
-        (strike, &self.fonts.face(strike.metrics.face).slots)
+        match &strike.grid {
+            Some(grid) => (strike, grid.slots()),
+            None => (strike, &self.fonts.face(strike.metrics.face).slots),
+        }
     }
 
     /// Fills the table for `text`: its advances, and its records too if there is an atlas. Says whether it is plain.
     pub fn learn(&mut self, text: &[u8], mut atlas: Option<&mut Atlas>) -> Result<bool> {
-        let strike = &mut self.strikes[self.current.1];
-        let metrics = strike.metrics;
-        let Some(text) = str::from_utf8(text).ok().filter(|text| !text.contains(['\n', '\x1b'])) else {
+        let (strike, slots) = self.table();
+        // With kerning as well, negative spacing could take the pen left.
+        let may_go_left = strike.metrics.spacing < 0 && slots.kerning().is_some();
+        if may_go_left || memchr::memchr3(b'\n', b'\t', 0x1B, text).is_some() {
             return Ok(false);
-        };
-        let face = self.fonts.face(metrics.face);
-        if metrics.is_sheet || face.slots.place(&mut face.shaper, text)?.is_none() {
+        }
+        let Ok(text) = str::from_utf8(text) else { return Ok(false) };
+        let strike = &mut self.strikes[self.current.1];
+        let (metrics, face) = (strike.metrics, self.fonts.face(strike.metrics.face));
+        if strike.grid.is_none() && !face.slots.place(&mut face.shaper, text, |_| {})? {
             return Ok(false);
         }
         for c in text.chars() {
             let face = self.fonts.face(metrics.face);
-            let Some((slot, shaped)) = face.slots.learn(&mut face.shaper, c)? else { return Ok(false) };
+            let plain = match &strike.grid {
+                Some(grid) => grid.plain(c),
+                None => face.slots.learn(&mut face.shaper, c)?,
+            };
+            let Some((slot, plain)) = plain else { return Ok(false) };
             let cell = &mut strike.cells[usize::from(slot)];
-            cell.advance = metrics.advance(metrics.face, shaped.advance, metrics.unit) + metrics.spacing;
-            if shaped.advance == 0 || cell.advance <= 0 {
+            cell.advance = metrics.advance(metrics.face, metrics.unit)(plain.advance) + metrics.spacing;
+            if plain.advance == 0 || cell.advance <= 0 {
                 return Ok(false);
             }
             if cell.known == Known::Nothing {
                 cell.known = Known::Advance;
             }
             if let Some(atlas) = atlas.as_deref_mut().filter(|_| cell.known < Known::Records) {
-                let Pair { fill, edge } =
-                    self.sprites.get(&mut self.fonts, atlas, &metrics, metrics.face, shaped.glyph)?;
-                let ink = fill.area().union(edge.area());
+                let Pair { records, ink, .. } =
+                    self.sprites.get(&mut self.fonts, atlas, &metrics, metrics.face, plain.glyph)?;
                 let advance_px = strike::whole_px(cell.advance - metrics.spacing.max(0));
-                let overhang_px =
-                    (-ink.left).max(-ink.top).max(ink.right - advance_px + 1).max(ink.bottom - metrics.line_px);
-                let Some(records) = fill.record(0, 0).zip(edge.record(0, 0)).filter(|_| overhang_px < 1024) else {
-                    return Ok(false);
-                };
+                // Zones can tuck a whole cell under its neighbour, or start it left of the line.
+                let tucked_px =
+                    strike.grid.as_ref().map_or(0, |grid| strike::whole_px(grid.cell_width as i64 * metrics.unit));
+                let overhang_px = tucked_px
+                    + (-ink.left)
+                        .max(-ink.top)
+                        .max(ink.right - advance_px + 1)
+                        .max(ink.bottom - metrics.line_px)
+                        .max(0);
+                let Some(records) = records.filter(|_| overhang_px < 1024) else { return Ok(false) };
                 (cell.fill, cell.edge) = records;
                 (cell.inked, cell.known) = (u8::from(!ink.is_empty()), Known::Records);
                 strike.overhang_px = strike.overhang_px.max(overhang_px);
@@ -219,11 +243,9 @@ impl Typesetter {
         let metrics = *self.metrics();
         let layout = Setter { fonts: &mut self.fonts, cache: &mut self.runs, metrics }.lay_out(text, align, wrap_px)?;
         // Text that changes in every frame would only churn the cache, so it is kept from its second sighting.
-        let hash = FxBuildHasher.hash_one(text);
-        let (recent, mark) = (&mut self.sightings[hash as usize % SIGHTINGS], (hash >> 32) as u16);
-        if !recent.contains(&mark) {
-            *recent = [mark, recent[0], recent[1], recent[2]];
-            return Ok(Rc::new(Block { layout, stamp: OnceCell::from(None) }));
+        if !self.sightings.has(text) {
+            self.sightings.add(text);
+            return Ok(Rc::new(Block { layout, stamp: OnceCell::new() }));
         }
         if self.block_bytes > CACHE_BYTES {
             self.evicted = Box::new(std::mem::take(&mut self.blocks).into_values().flat_map(Blocks::into_values));
@@ -236,7 +258,7 @@ impl Typesetter {
         Ok(block)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn sprites(&mut self, atlas: &mut Atlas, glyph: &Placed) -> Result<&Pair> {
         let Strike { metrics, recent, .. } = &mut self.strikes[self.current.1];
         let (key, (known, pair)) = (Some((glyph.face, glyph.glyph)), &mut recent[glyph.glyph as usize % 256]);

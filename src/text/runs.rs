@@ -1,11 +1,9 @@
 //! One stretch of text in one direction, as glyphs: splits it by font and script, and shapes each run.
 
 use std::ops::Range;
-use std::rc::Rc;
 
 use harfrust::Script;
 use rustc_hash::FxHashMap;
-use unicode_segmentation::UnicodeSegmentation;
 
 use super::face::Shaped;
 use super::fonts::{FaceId, Fonts};
@@ -14,8 +12,6 @@ use super::strike::{Fixed, Metrics, fixed};
 use super::unicode;
 use crate::error::Result;
 
-/// The glyph of a character that a sheet has no cell for.
-pub(crate) const NO_CELL: u32 = u32::MAX;
 /// Bytes of shaped runs to keep.
 const CACHE_BYTES: usize = 4 << 20;
 
@@ -42,7 +38,7 @@ struct Run {
     script: Option<Script>,
 }
 
-type Runs = FxHashMap<Box<str>, Rc<Vec<Shaped>>>;
+type Runs = FxHashMap<Box<str>, Box<[Shaped]>>;
 
 /// Shaped runs in font units, so that they serve every size.
 #[derive(Default)]
@@ -66,34 +62,88 @@ impl Setter<'_> {
             set_cells(grid, &self.metrics, text, bytes, out);
             return Ok(());
         }
+        // Most text is one run, which needs no splitting.
+        let whole = Run { bytes: bytes.clone(), face: self.metrics.face, script: None };
+        if !right_to_left && text[bytes.clone()].is_ascii() && self.set_plain(text, &whole, out)? {
+            return Ok(());
+        }
         let mut runs = self.split(text, bytes);
         if right_to_left {
             runs.reverse();
         }
         for run in runs {
-            let first = out.len();
-            let script = run.script.unwrap_or(Script::LATIN);
-            let shaped = self.shape(run.face, &text[run.bytes.clone()], script, right_to_left)?;
-            let unit = fixed(self.metrics.size_px / self.fonts.face(run.face).units_per_em);
-            out.extend(shaped.iter().map(|glyph| Item {
-                face: run.face,
-                glyph: glyph.glyph,
-                cluster: run.bytes.start + glyph.cluster as usize,
-                advance: self.metrics.advance(run.face, glyph.advance, unit),
-                x: Fixed::from(glyph.x) * unit,
-                y: Fixed::from(-glyph.y) * unit,
-            }));
-            let items = &mut out[first..];
-            if self.metrics.column_px > 0 && run.face != self.metrics.face {
-                keep_columns(items, text, UNJOINED.contains(&script), fixed(f64::from(self.metrics.column_px)));
+            let is_latin = run.script.is_none_or(|script| script == Script::LATIN) && !right_to_left;
+            if !(is_latin && self.set_plain(text, &run, out)?) {
+                self.set_shaped(text, &run, right_to_left, out)?;
             }
-            for cluster in items.chunk_by_mut(|a, b| a.cluster == b.cluster).take_while(|_| self.metrics.spacing != 0) {
+        }
+        Ok(())
+    }
+
+    /// What makes an item of each glyph of this run.
+    #[inline(always)]
+    fn scaler(&mut self, run: &Run) -> impl Fn(Shaped) -> Item + use<> {
+        let (metrics, face, start) = (self.metrics, run.face, run.bytes.start);
+        let unit = if face == metrics.face {
+            metrics.unit
+        } else {
+            fixed(metrics.size_px / self.fonts.face(face).units_per_em)
+        };
+        let advance = metrics.advance(face, unit);
+        move |glyph| Item {
+            face,
+            glyph: glyph.glyph,
+            cluster: start + glyph.cluster as usize,
+            advance: advance(glyph.advance),
+            x: Fixed::from(glyph.x) * unit,
+            y: Fixed::from(-glyph.y) * unit,
+        }
+    }
+
+    /// Sets a run from the table. Says whether that could be done.
+    fn set_plain(&mut self, text: &str, run: &Run, out: &mut Vec<Item>) -> Result<bool> {
+        let (first, scale, face) = (out.len(), self.scaler(run), self.fonts.face(run.face));
+        let is_plain = face.slots.place(&mut face.shaper, &text[run.bytes.clone()], |glyph| out.push(scale(glyph)))?;
+        if is_plain {
+            self.space(&mut out[first..], text, run)
+        } else {
+            out.truncate(first)
+        }
+        Ok(is_plain)
+    }
+
+    fn set_shaped(&mut self, text: &str, run: &Run, right_to_left: bool, out: &mut Vec<Item>) -> Result<()> {
+        if self.cache.bytes > CACHE_BYTES {
+            *self.cache = RunCache::default();
+        }
+        let (first, scale, script) = (out.len(), self.scaler(run), run.script.unwrap_or(Script::LATIN));
+        let (known, own) =
+            (self.cache.runs.entry((run.face, script, right_to_left)).or_default(), &text[run.bytes.clone()]);
+        if let Some(shaped) = known.get(own) {
+            out.extend(shaped.iter().copied().map(scale));
+        } else {
+            let shaped = self.fonts.face(run.face).shaper.shape(own, script, right_to_left)?;
+            out.extend(shaped.iter().copied().map(scale));
+            self.cache.bytes += 64 + own.len() + size_of_val(&shaped[..]);
+            known.insert(own.into(), shaped.into());
+        }
+        self.space(&mut out[first..], text, run);
+        Ok(())
+    }
+
+    /// Gives the items of a run their columns and their spacing.
+    #[inline(always)]
+    fn space(&self, items: &mut [Item], text: &str, run: &Run) {
+        if self.metrics.column > 0 && run.face != self.metrics.face {
+            keep_columns(items, text, UNJOINED.contains(&run.script.unwrap_or(Script::LATIN)), self.metrics.column);
+        }
+        if self.metrics.spacing != 0 {
+            for cluster in items.chunk_by_mut(|a, b| a.cluster == b.cluster) {
                 if cluster.iter().any(|item| item.advance != 0) {
                     cluster[cluster.len() - 1].advance += self.metrics.spacing;
                 }
             }
         }
-        Ok(())
     }
 
     fn split(&mut self, text: &str, bytes: Range<usize>) -> Vec<Run> {
@@ -107,7 +157,7 @@ impl Setter<'_> {
             let (grapheme, (face, script)) =
                 match &rest[..if ascii == rest.len() { ascii } else { ascii.saturating_sub(1) }] {
                     "" => {
-                        let grapheme = rest.graphemes(true).next().unwrap_or(rest);
+                        let grapheme = unicode::first_grapheme(rest);
                         (grapheme, self.classify(grapheme))
                     }
                     piece => (piece, (self.metrics.face, piece.chars().find_map(unicode::script))),
@@ -133,36 +183,16 @@ impl Setter<'_> {
             find()
         })
     }
-
-    fn shape(&mut self, id: FaceId, text: &str, script: Script, right_to_left: bool) -> Result<Rc<Vec<Shaped>>> {
-        if self.cache.bytes > CACHE_BYTES {
-            *self.cache = RunCache::default();
-        }
-        let known = self.cache.runs.entry((id, script, right_to_left)).or_default();
-        if let Some(shaped) = known.get(text) {
-            return Ok(shaped.clone());
-        }
-        let face = self.fonts.face(id);
-        if script == Script::LATIN
-            && !right_to_left
-            && let Some(plain) = face.slots.place(&mut face.shaper, text)?
-        {
-            return Ok(plain.into());
-        }
-        let shaped: Rc<Vec<Shaped>> = face.shaper.shape(text, script, right_to_left)?.into();
-        self.cache.bytes += 64 + text.len() + size_of_val(&shaped[..]);
-        known.insert(text.into(), shaped.clone());
-        Ok(shaped)
-    }
 }
 
 /// Fits glyphs of a fallback font to whole columns: each character if they are `separate`, else the run as a whole.
 fn keep_columns(items: &mut [Item], text: &str, separate: bool, column: Fixed) {
     for group in items.chunk_by_mut(|a, b| !separate || a.cluster == b.cluster) {
         let width: Fixed = group.iter().map(|item| item.advance).sum();
-        let columns = match text[group[0].cluster..].graphemes(true).next() {
-            Some(grapheme) if separate && width > 0 => unicode::columns(grapheme),
-            _ => (width + column - 1) / column,
+        let columns = if separate && width > 0 {
+            unicode::columns(unicode::first_grapheme(&text[group[0].cluster..]))
+        } else {
+            (width + column - 1) / column
         };
         let slack = columns * column - width;
         group.iter_mut().for_each(|item| item.x += slack / 2);
@@ -179,7 +209,7 @@ fn set_cells(grid: &Grid, metrics: &Metrics, text: &str, bytes: Range<usize>, ou
             cells.peek().map_or(right, |&(.., next, (next_left, _))| grid.advance(cell, next) + next_left) - left;
         out.push(Item {
             face: metrics.face,
-            glyph: cell.unwrap_or(if c == ' ' { NO_CELL - 1 } else { NO_CELL }),
+            glyph: grid.glyph(c),
             cluster: bytes.start + offset,
             advance: Fixed::from(advance) * metrics.unit + metrics.spacing,
             x: Fixed::from(-left) * metrics.unit,

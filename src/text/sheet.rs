@@ -1,9 +1,11 @@
 //! Bitmap fonts: a PNG grid of equal cells, with three-zone kerning.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::glyph::Glyph;
+use super::slots::{Plain, Slots};
 use crate::bitmap::Bitmap;
 use crate::error::{Result, fail};
 
@@ -54,7 +56,12 @@ pub(crate) struct Grid {
     pub cell_height: usize,
     /// For each cell, when kerning is on.
     zones: Option<Vec<Zones>>,
+    slots: OnceCell<Slots>,
 }
+
+/// The glyphs of a space, and of any other character, that a sheet has no cell for.
+const NO_SPACE: u32 = u32::MAX - 1;
+const NO_CELL: u32 = u32::MAX;
 
 impl Grid {
     pub fn load(sheet: &Sheet) -> Result<Self> {
@@ -83,6 +90,7 @@ impl Grid {
             cell_width,
             cell_height,
             zones: None,
+            slots: OnceCell::new(),
         };
         if let Kerning::Zones(given) = &sheet.kerning {
             let mut zones: Vec<Zones> = (0..grid.cells).map(|cell| grid.measure(cell)).collect();
@@ -99,6 +107,29 @@ impl Grid {
 
     pub fn cell(&self, c: char) -> Option<u32> {
         u32::from(c).checked_sub(self.first).filter(|&cell| cell < self.cells)
+    }
+
+    pub fn glyph(&self, c: char) -> u32 {
+        self.cell(c).unwrap_or(if c == ' ' { NO_SPACE } else { NO_CELL })
+    }
+
+    /// A character for the table, which has ASCII whose ink lies inside its cell. Its pen is at the cell's left side.
+    pub(super) fn plain(&self, c: char) -> Option<(u8, Plain)> {
+        let (left, right) = self.extent(self.cell(c));
+        let fits = (' '..='~').contains(&c) && (0..=right).contains(&left) && right <= self.cell_width as i32;
+        fits.then(|| (c as u8, Plain { glyph: self.glyph(c), advance: right }))
+    }
+
+    /// The table's kerning: what takes the pen from the end of one cell's ink to the left side of the next cell.
+    #[inline]
+    pub fn slots(&self) -> &Slots {
+        let kern = |previous: Option<char>, next| match previous.map(|c| self.cell(c)) {
+            Some(cell) => {
+                Some(self.advance(cell, self.cell(next))).filter(|&px| px >= 0).map(|px| px - self.extent(cell).1)
+            }
+            None => Some(-self.extent(self.cell(next)).0),
+        };
+        self.slots.get_or_init(|| Slots::of_sheet(self.zones.is_some().then_some(kern)))
     }
 
     fn pixels(&self, cell: u32) -> Bitmap {
@@ -139,7 +170,12 @@ impl Grid {
     }
 
     /// A cell at this height, standing on the baseline. It is scaled alone, so no neighbour can bleed in.
-    pub fn draw(&self, cell: u32, height_px: f64) -> Glyph {
+    pub fn draw(&self, glyph: u32, height_px: f64) -> Glyph {
+        let cell = match glyph {
+            NO_CELL => return Glyph::missing(height_px),
+            NO_SPACE => return Glyph::default(),
+            cell => cell,
+        };
         let width_px = height_px * self.cell_width as f64 / self.cell_height as f64;
         let [width, height] =
             [width_px, height_px].map(|px| (px.round() as usize).clamp(1, crate::limits::IMAGE_SIDE as usize));

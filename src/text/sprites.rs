@@ -4,8 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::fonts::{FaceId, Fonts};
 use super::glyph::{self, Glyph};
-use super::runs::NO_CELL;
-use super::strike::Metrics;
+use super::strike::{Metrics, whole_px};
 use super::style::{Font, Outline};
 use crate::atlas::{Atlas, Region};
 use crate::error::Result;
@@ -29,11 +28,11 @@ impl Sprite {
         Area::sized(self.x, self.y, self.region.width.into(), self.region.height.into())
     }
 
-    /// The sprite as one record at a further offset, if it is small enough for one.
+    /// The sprite as one record, if it is small enough for one.
     #[inline]
-    pub fn record(&self, x: i32, y: i32) -> Option<Record> {
+    pub fn record(&self) -> Option<Record> {
         let is_small = i32::from(self.region.width.max(self.region.height)) <= MAX_QUAD_PX;
-        is_small.then(|| Record::picture(self.x + x, self.y + y, self.region, self.tinted))
+        is_small.then(|| Record::picture(self.x, self.y, self.region, self.tinted))
     }
 }
 
@@ -42,6 +41,16 @@ impl Sprite {
 pub(crate) struct Pair {
     pub fill: Sprite,
     pub edge: Sprite,
+    /// The two as one record each, unless one is too large for that.
+    pub records: Option<(Record, Record)>,
+    /// What both cover.
+    pub ink: Area,
+}
+
+impl Pair {
+    fn new(fill: Sprite, edge: Sprite) -> Self {
+        Self { fill, edge, records: fill.record().zip(edge.record()), ink: fill.area().union(edge.area()) }
+    }
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -92,13 +101,13 @@ impl Sprites {
                 Ok(Sprite { x: glyph.left, y: glyph.top + metrics.baseline_px, region, tinted: !glyph.colored })
             };
             if fill.area().is_empty() {
-                return Ok(Pair::default());
+                return Ok(Pair::new(Sprite::default(), Sprite::default()));
             }
             let edge = match metrics.outline {
                 Outline::None => Sprite::default(),
                 outline => insert(&fill.edge(metrics.edge_px as usize, outline == Outline::Dark))?,
             };
-            Ok(Pair { fill: insert(&fill)?, edge })
+            Ok(Pair::new(insert(&fill)?, edge))
         })?;
         // Blank glyphs take no room in the atlas, so its eviction alone would not bound this table.
         if self.known.len() > 1 << 18 {
@@ -111,21 +120,17 @@ impl Sprites {
     fn draw(&mut self, fonts: &mut Fonts, metrics: &Metrics, id: FaceId, glyph: u32) -> Result<Glyph> {
         let size_px = metrics.size_px;
         if let Some(grid) = fonts.grid(metrics.font) {
-            return Ok(match glyph {
-                NO_CELL => Glyph::missing(size_px),
-                _ if glyph == NO_CELL - 1 => Glyph::default(),
-                cell => grid.draw(cell, size_px),
-            });
+            return Ok(grid.draw(glyph, size_px));
         }
         let face = fonts.face(id);
-        if metrics.column_px > 0 && id == metrics.face {
+        let column_px = whole_px(metrics.column);
+        if column_px > 0 && id == metrics.face {
             let boxes = self.box_glyphs.get_or_insert_with(|| BOX_DRAWING.filter_map(|c| face.glyph(c)).collect());
             if boxes.contains(&glyph) {
                 // Stretched to the rounded cell and cut at its sides, so that neighbours meet without overlapping.
-                let em_px =
-                    [f64::from(metrics.column_px) / 0.6, f64::from(metrics.line_px) / (face.ascent + face.descent)];
+                let em_px = [f64::from(column_px) / 0.6, f64::from(metrics.line_px) / (face.ascent + face.descent)];
                 let below = em_px[1] * face.ascent - f64::from(metrics.baseline_px);
-                let cell = Area::sized(0, -metrics.baseline_px, metrics.column_px, metrics.line_px);
+                let cell = Area::sized(0, -metrics.baseline_px, column_px, metrics.line_px);
                 return Ok(glyph::draw(face, glyph, em_px, below)?.cropped(cell));
             }
         }

@@ -1,7 +1,10 @@
 //! A font at one size: its metrics in device pixels, and the table that places plain text.
 
+use std::rc::Rc;
+
 use super::face::Cut;
 use super::fonts::{FaceId, Fonts};
+use super::sheet::Grid;
 use super::slots::Slots;
 use super::sprites::Pair;
 use super::style::{Font, Outline, Style};
@@ -53,27 +56,24 @@ pub(crate) struct Metrics {
     pub face: FaceId,
     pub cut: Cut,
     pub outline: Outline,
-    pub is_sheet: bool,
     /// The em, or a sheet's cell height.
     pub size_px: f64,
     /// One font unit of `face`, or one pixel of a sheet.
     pub unit: Fixed,
     pub spacing: Fixed,
     /// The width of a column of the built-in monospace font, or 0 for any other font.
-    pub column_px: i32,
+    pub column: Fixed,
     pub line_px: i32,
     pub baseline_px: i32,
     pub edge_px: i32,
 }
 
 impl Metrics {
-    /// How far the advance of a glyph in `face` takes the pen. `scale` is that face's unit.
-    pub fn advance(&self, face: FaceId, units: i32, unit: Fixed) -> Fixed {
-        if face == self.face && self.column_px > 0 && units != 0 {
-            fixed(f64::from(self.column_px))
-        } else {
-            Fixed::from(units) * unit
-        }
+    /// How far an advance in the units of `face` takes the pen. `unit` is the size of one.
+    #[inline(always)]
+    pub fn advance(&self, face: FaceId, unit: Fixed) -> impl Fn(i32) -> Fixed + use<> {
+        let column = if face == self.face { self.column } else { 0 };
+        move |units| if column > 0 && units != 0 { column } else { Fixed::from(units) * unit }
     }
 
     /// How far any ink is taken to reach from its pen, for culling glyphs that have not been rasterised.
@@ -82,8 +82,22 @@ impl Metrics {
     }
 }
 
+/// How far a walk along a line has got.
+#[derive(Clone, Copy)]
+pub(super) struct Cursor {
+    /// With half a pixel added, so that cutting the fraction rounds it.
+    pen: Fixed,
+    previous_slot: u8,
+}
+
+impl Cursor {
+    pub const START: Self = Self { pen: 1 << 23, previous_slot: 0 };
+}
+
 pub(crate) struct Strike {
     pub metrics: Metrics,
+    /// If the font is a sheet.
+    pub grid: Option<Rc<Grid>>,
     pub cells: [Cell; 256],
     /// Glyphs of laid-out text that were drawn lately, by the low byte of their number.
     pub recent: [(Option<(FaceId, u32)>, Pair); 256],
@@ -95,7 +109,8 @@ impl Strike {
     pub fn new(fonts: &mut Fonts, style: &Style, scale: f64) -> Result<Self> {
         let cut = Cut { weight: style.weight, italic: style.italic };
         let id = fonts.primary(style.font, cut)?;
-        let sheet_height = fonts.grid(style.font).map(|grid| grid.cell_height as f64);
+        let grid = fonts.grid(style.font).cloned();
+        let sheet_height = grid.as_ref().map(|grid| grid.cell_height as f64);
         let size = style.size.map(f64::from).or(sheet_height).unwrap_or(DEFAULT_SIZE.into());
         let size_px = size * scale;
         if !(size_px > 0.0 && size_px <= limits::FONT_SIZE) {
@@ -131,30 +146,47 @@ impl Strike {
             face: id,
             cut,
             outline: style.outline,
-            is_sheet: sheet_height.is_some(),
             size_px,
             unit: fixed(unit),
             spacing: fixed((f64::from(style.spacing) * spacing_unit).clamp(-65536.0, 65536.0)),
-            column_px: if style.font == Font::MONO { to_px(size * MONO_ADVANCE_EMS) } else { 0 },
+            column: if style.font == Font::MONO { fixed(to_px(size * MONO_ADVANCE_EMS).into()) } else { 0 },
             line_px,
             baseline_px: snap((f64::from(line_px) + (ascent - descent) * scale) / 2.0),
             edge_px: snap(scale.max(size_px / 32.0)).clamp(1, 8),
         };
-        Ok(Self { metrics, cells: [Cell::default(); 256], recent: [Default::default(); 256], overhang_px: 0 })
+        Ok(Self { metrics, grid, cells: [Cell::default(); 256], recent: [Default::default(); 256], overhang_px: 0 })
     }
 
     /// Visits each character of a line of plain text with its distance from the start, and returns the line's width.
     ///
-    /// Gives up at a character or pair of which less is known than `needed`. The pen never moves left, and `text`
-    /// must be short enough for its width to fit.
+    /// Gives up at a character or pair of which less is known than `needed`. After the first character the
+    /// pen never moves left, and `text` must be short enough for its width to fit.
     #[inline(always)]
     pub fn walk(&self, slots: &Slots, text: &[u8], needed: Known, visit: impl FnMut(&Cell, i32)) -> Option<i32> {
+        self.walk_on(Cursor::START, slots, text, needed, visit).map(|end| self.width_px(end))
+    }
+
+    /// The width of a line that ends here.
+    #[inline(always)]
+    pub(super) fn width_px(&self, end: Cursor) -> i32 {
+        if end.previous_slot == 0 { 0 } else { (((end.pen - self.metrics.spacing) >> 24) as i32).max(0) }
+    }
+
+    /// As [`walk`](Self::walk), for the next piece of a line.
+    #[inline(always)]
+    pub(super) fn walk_on(
+        &self,
+        from: Cursor,
+        slots: &Slots,
+        text: &[u8],
+        needed: Known,
+        visit: impl FnMut(&Cell, i32),
+    ) -> Option<Cursor> {
         match slots.kerning() {
-            None => self.walk_kerned(slots, text, needed, visit, |_, _| Some(0)),
-            Some(table) => self.walk_kerned(slots, text, needed, visit, |previous, slot| match previous {
-                0 => Some(0),
-                _ => Slots::kern_units(table[usize::from(previous)][usize::from(slot)])
-                    .map(|units| Fixed::from(units) * self.metrics.unit),
+            None => self.walk_kerned(from, slots, text, needed, visit, |_, _| Some(0)),
+            Some(table) => self.walk_kerned(from, slots, text, needed, visit, |previous, slot| {
+                let units = Slots::kern_units(table[usize::from(previous)][usize::from(slot)])?;
+                Some(Fixed::from(units) * self.metrics.unit)
             }),
         }
     }
@@ -162,14 +194,13 @@ impl Strike {
     #[inline(always)]
     fn walk_kerned(
         &self,
+        Cursor { mut pen, previous_slot: mut previous }: Cursor,
         slots: &Slots,
         mut text: &[u8],
         needed: Known,
         mut visit: impl FnMut(&Cell, i32),
         kern: impl Fn(u8, u8) -> Option<Fixed>,
-    ) -> Option<i32> {
-        const HALF: Fixed = 1 << 23;
-        let (mut pen, mut previous) = (HALF, 0);
+    ) -> Option<Cursor> {
         while let [byte, ref rest @ ..] = *text {
             let slot;
             (slot, text) = if byte < 0x80 {
@@ -187,6 +218,6 @@ impl Strike {
             pen += cell.advance;
             previous = slot;
         }
-        Some(if previous == 0 { 0 } else { (((pen - self.metrics.spacing) >> 24) as i32).max(0) })
+        Some(Cursor { pen, previous_slot: previous })
     }
 }

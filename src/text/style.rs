@@ -27,6 +27,14 @@ pub enum Outline {
     Color(Color),
 }
 
+impl Outline {
+    /// What the edge of text in this colour is multiplied by.
+    #[inline]
+    pub(crate) fn color(self, text: Color) -> Color {
+        if let Self::Color(edge) = self { edge } else { text }
+    }
+}
+
 /// Where each line lies relative to `x`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Align {

@@ -5,7 +5,7 @@ use harfrust::Script;
 use super::face::Cut;
 use super::strike::{Fixed, whole_px};
 use super::*;
-use crate::{Hud, Options, View};
+use crate::{Color, Hud, Options, View};
 
 const INSTALLED: [&str; 4] = ["DejaVu Sans Mono", "DejaVu Sans", "Noto Sans", "Noto Serif"];
 
@@ -38,7 +38,7 @@ fn the_table_places_glyphs_exactly_as_the_shaper_would() {
             for (shaped, c) in face.shaper.shape(&text, Script::LATIN, false).unwrap().into_iter().zip(text.chars()) {
                 assert_eq!((Some(shaped.glyph), shaped.y), (face.glyph(c), 0), "{name}: {text}");
                 expected.push(whole_px(pen + Fixed::from(shaped.x) * metrics.unit));
-                pen += metrics.advance(metrics.face, shaped.advance, metrics.unit);
+                pen += metrics.advance(metrics.face, metrics.unit)(shaped.advance);
             }
             expected.push(whole_px(pen));
             assert_eq!(placed, expected, "{name}: {text}");
@@ -51,14 +51,52 @@ fn the_table_places_glyphs_exactly_as_the_shaper_would() {
 fn every_path_from_a_text_to_records_gives_the_same_ones() {
     for style in [Style::DEFAULT, Style { font: Font::SANS, outline: Outline::Color(Color(0xFF)), ..Style::DEFAULT }] {
         let mut hud = Hud::new(Options::default());
-        // An escape code keeps a text off the table. It is laid out at first, and stamped once it has been seen again.
-        let [table, laid_out, stamped] = ["To AV 16.4 µs", "To AV\x1b[m 16.4 µs", "To AV\x1b[m 16.4 µs"].map(|text| {
+        // A text with an escape code is laid out once it has been seen again, and comes from the cache after that.
+        let escaped = "To AV\x1b[m 16.4 µs";
+        let [table, others @ ..] = ["To AV 16.4 µs", escaped, escaped, escaped].map(|text| {
             let frame = hud.frame_with(View::new(300, 40, 1.0), 0.0, |ui| {
                 ui.canvas().text(9.0, 9.0, text, Color::WHITE, &style).map(drop)
             });
             frame.parts().concat()
         });
-        assert!(table.len() > 200 && table == laid_out && table == stamped);
+        assert!(table.len() > 200 && others.iter().all(|other| *other == table));
+    }
+}
+
+#[test]
+fn the_table_and_the_layout_agree_on_lines_colours_and_sheets() {
+    let pieces = ["To", "AV", "T", ".", " ", "j", "1", "\n", "\x1b[31m", "\x1b[m", "\x1b[K"];
+    let (mut random, mut hud) = (fastrand::Rng::with_seed(3), Hud::new(Options::default()));
+    let mut fonts = vec![Font::MONO, Font::SANS];
+    hud.frame_with(View::default(), 0.0, |ui| {
+        for kerning in [Kerning::None, Kerning::Zones([('T', [0, 6, 6, 18, 9, 9])].into())] {
+            let image = Path::new(env!("CARGO_MANIFEST_DIR")).join("scripts/sheet.png");
+            fonts.push(ui.canvas().sheet(&Sheet { image, columns: 32, rows: 3, first: 32, kerning }).unwrap());
+        }
+        Ok(())
+    });
+    for _ in 0..1500 {
+        let text: String = (0..random.usize(..9)).map(|_| random.choice(pieces).unwrap()).collect();
+        let style = Style {
+            font: fonts[random.usize(..4)],
+            size: Some(random.choice([11.0, 24.0, 31.5]).unwrap()),
+            outline: random.choice([Outline::None, Outline::Dark, Outline::Color(Color(0xFF))]).unwrap(),
+            align: random.choice([Align::Left, Align::Center, Align::Right]).unwrap(),
+            spacing: random.choice([0.0, 0.0, 1.5, -1.0]).unwrap(),
+            background: random.bool().then_some(Color(0x80)),
+            ..Style::DEFAULT
+        };
+        // With a width to wrap at, the escape code sends the text to the layout.
+        let [table, laid_out] = [(text.clone(), None), (format!("{text}\x1b[m"), Some(1e4))].map(|(text, wrap)| {
+            let mut size = None;
+            let frame = hud.frame_with(View::new(900, 500, 1.0), 0.0, |ui| {
+                ui.canvas()
+                    .text(450.0, 9.0, text, Color::WHITE, &Style { wrap, ..style })
+                    .map(|drawn| size = Some(drawn))
+            });
+            (frame.parts().concat(), size.unwrap())
+        });
+        assert!(table == laid_out, "{text:?} in {style:?}");
     }
 }
 

@@ -5,6 +5,7 @@ use icu_properties::props::{
     self, BidiClass, EastAsianWidth, GeneralCategory, GeneralCategoryGroup, GraphemeClusterBreak,
 };
 use icu_properties::{CodePointMapData, CodePointSetData, PropertyNamesShort};
+use unicode_segmentation::UnicodeSegmentation;
 
 /// The script that decides how `c` is shaped, or `None` when it takes that of its neighbours.
 ///
@@ -19,6 +20,21 @@ pub(super) fn script(c: char) -> Option<Script> {
     }
     let name = PropertyNamesShort::<props::Script>::new().get(script)?;
     Script::from_iso15924_tag(Tag::new_checked(name.as_bytes()).ok()?)
+}
+
+/// The grapheme that starts `text`.
+#[inline]
+pub(super) fn first_grapheme(text: &str) -> &str {
+    // Two of these never join, which is far cheaper to see than the rules are to run.
+    const WHOLE: [GraphemeClusterBreak; 3] =
+        [GraphemeClusterBreak::Other, GraphemeClusterBreak::LV, GraphemeClusterBreak::LVT];
+    let is_whole = |c: char| (' '..'\u{7F}').contains(&c) || WHOLE.contains(&CodePointMapData::new().get(c));
+    let mut characters = text.chars();
+    match (characters.next(), characters.next()) {
+        (Some(first), Some(second)) if is_whole(first) && is_whole(second) => &text[..first.len_utf8()],
+        (_, None) => text,
+        _ => text.graphemes(true).next().unwrap_or(text),
+    }
 }
 
 /// Whether `c` can put part of a line into right-to-left order.

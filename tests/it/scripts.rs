@@ -68,6 +68,7 @@ fn a_mistake_names_the_call_the_argument_and_the_line() {
         ("clip(1, 2, 3, 4)", "bad argument #5 to 'clip' (fn: function expected, got nil)"),
         ("ui.panel({ anchor = 'top right' }, print)", "did you mean 'top-right'?"),
         ("hud.on_key('ctrl+f99', print)", "unknown key 'f99'"),
+        ("ui:watch('a')", "call 'ui.watch' with a dot, not a colon"),
         ("txet(1, 1)", "did you mean 'text'?"),
         ("ui.grahp()", "did you mean 'graph'?"),
         ("require 'absent'", "module 'absent' not found"),

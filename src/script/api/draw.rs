@@ -26,6 +26,7 @@ super::list! {
     "native.end_clip"() => end_clip,
 }
 
+#[inline(always)]
 fn text(call: &Call<'_>) -> Result<Return> {
     let ([x, y], color, mut spare) = (call.numbers()?, call.arg(4)?, None);
     let style = call.style(5, &mut spare)?;
@@ -42,6 +43,7 @@ fn draw_text(call: &Call<'_>, x: f64, y: f64, text: &[u8], color: Color, style: 
     call.give_pair([size.width, size.height])
 }
 
+#[inline(always)]
 fn textf(call: &Call<'_>) -> Result<Return> {
     let ([x, y], color, mut spare) = (call.numbers()?, call.arg(3)?, None);
     let (style, format, position) = match call.slot(4).bytes() {
@@ -85,6 +87,7 @@ fn rgba(call: &Call<'_>) -> Result<Return> {
     call.give([Item::Integer(if color.0 & 0xFF00_00FF == 0 { 0 } else { color.0.into() })])
 }
 
+#[inline(always)]
 fn rect(call: &Call<'_>) -> Result<Return> {
     let ([x, y, width, height], color) = (call.numbers()?, call.arg(5)?);
     let rect = Rect::new(x, y, width, height);

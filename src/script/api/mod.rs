@@ -15,8 +15,15 @@ pub(super) fn bindings() -> impl Iterator<Item = &'static Binding> {
 /// A list of bindings, each as `"name"(parameters) => function`.
 macro_rules! list {
     ($($name:literal($($parameter:ident),*) => $run:expr,)+) => {
-        pub(super) const BINDINGS: &[$crate::script::raw::Binding] =
-            &[$($crate::script::raw::Binding { name: $name, parameters: &[$(stringify!($parameter)),*], run: $run }),+];
+        pub(super) const BINDINGS: &[$crate::script::raw::Binding] = &[$({
+            use $crate::script::raw::{Binding, Body, Signature};
+            struct This;
+            impl Body for This {
+                const SIGNATURE: &Signature = &Signature { name: $name, parameters: &[$(stringify!($parameter)),*] };
+                const RUN: fn(&Call<'_>) -> Result<Return> = $run;
+            }
+            Binding::of::<This>()
+        }),+];
     };
 }
 

@@ -81,7 +81,7 @@ impl<'a> Slot<'a> {
         }
         self.call.with_scratch(|text| {
             self.write_to(text).map_err(|cause| {
-                error!("the __tostring of a value given to '{}' failed: {cause}", self.call.binding().name)
+                error!("the __tostring of a value given to '{}' failed: {cause}", self.call.signature().name)
             })?;
             look(text)
         })
@@ -109,10 +109,20 @@ impl Call<'_> {
     #[inline(always)]
     pub fn numbers<const N: usize>(&self) -> Result<[f64; N]> {
         let mut numbers = [0.0; N];
+        // Knowing this spares a check for each.
+        if self.count() < N {
+            return Err(self.first_non_number());
+        }
         for (index, number) in numbers.iter_mut().enumerate() {
-            *number = self.arg(index + 1)?;
+            *number = self.slot(index + 1).number().ok_or_else(|| self.first_non_number())?;
         }
         Ok(numbers)
+    }
+
+    #[cold]
+    fn first_non_number(&self) -> Error {
+        let position = (1..=self.count()).take_while(|&position| self.slot(position).number().is_some()).count() + 1;
+        self.bad_argument(position, &self.slot(position).expected("number"))
     }
 
     /// Looks at each field of an optional table of options.
@@ -137,7 +147,7 @@ impl Call<'_> {
 
     #[cold]
     pub fn bad_argument(&self, position: usize, cause: &Error) -> Error {
-        let (name, parameters) = (self.binding().name, self.binding().parameters);
+        let (name, parameters) = (self.signature().name, self.signature().parameters);
         let parameter = parameters.get(position - 1).or(parameters.last()).unwrap_or(&"?");
         error!("bad argument #{position} to '{}' ({parameter}: {cause})", name.trim_start_matches("native."))
     }

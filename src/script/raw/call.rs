@@ -2,38 +2,15 @@
 
 use std::any::TypeId;
 use std::ffi::{CStr, c_int};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use mlua::ffi::{self, lua_State};
 
+use super::binding::{Return, Signature};
 use super::slot::Slot;
-use super::{Context, context, place, within};
+use super::{Context, context, place};
 use crate::error::{Error, Result, error, excerpt};
 use crate::script::fault::Place;
 use crate::script::host::Host;
-
-/// A function that scripts can call.
-pub struct Binding {
-    /// Such as `text` or `hud.get`.
-    pub name: &'static str,
-    /// For messages. The last name also stands for any further arguments.
-    pub parameters: &'static [&'static str],
-    pub run: fn(&Call<'_>) -> Result<Return>,
-}
-
-/// How a binding ends.
-pub enum Return {
-    /// With this many values, which it has pushed.
-    Values(c_int),
-    /// With the scratch text as a string.
-    Scratch,
-    /// By leaving the call to the standard function that it replaced.
-    Original,
-}
-
-impl Return {
-    pub const NOTHING: Result<Self> = Ok(Self::Values(0));
-}
 
 /// A value to give to Lua.
 #[derive(Clone, Copy)]
@@ -65,9 +42,9 @@ pub struct Ref(pub(super) c_int);
 
 pub struct Call<'a> {
     pub(super) state: *mut lua_State,
-    context: &'a Context,
+    pub(super) context: &'a Context,
     count: c_int,
-    binding: &'static Binding,
+    signature: &'static Signature,
 }
 
 /// An index that Lua accepts, and that never holds a value.
@@ -82,42 +59,11 @@ pub(super) struct Object<T> {
     pub value: T,
 }
 
-unsafe extern "C-unwind" fn dispatch(state: *mut lua_State) -> c_int {
-    // SAFETY: the first upvalue is a static binding. Only this frame is left, with no destructor, when Lua is given
-    // the chance to raise an error. The scratch text is copied before a finalizer could change it.
-    unsafe {
-        let binding: &'static Binding = &*ffi::lua_touserdata(state, ffi::lua_upvalueindex(1)).cast();
-        let call = Call { state, context: context(state), count: ffi::lua_gettop(state), binding };
-        let outcome = match catch_unwind(AssertUnwindSafe(|| (binding.run)(&call))) {
-            Ok(Ok(outcome)) => Some(outcome),
-            Ok(Err(cause)) => call.prepare_error(cause),
-            Err(_) => {
-                call.prepare_error(error!("{} failed inside luahud; this is a bug, please report it", binding.name))
-            }
-        };
-        match outcome {
-            Some(Return::Values(count)) => count,
-            Some(Return::Original) => {
-                ffi::lua_settop(state, call.count);
-                ffi::lua_tocfunction(state, ffi::lua_upvalueindex(2)).map_or(0, |original| original(state))
-            }
-            text => {
-                let scratch = &*call.context.scratch.as_ptr();
-                ffi::lua_pushlstring(state, scratch.as_ptr().cast(), scratch.len());
-                if text.is_none() {
-                    ffi::lua_error(state);
-                }
-                1
-            }
-        }
-    }
-}
-
 /// # Safety
 ///
 /// The stack must have room. A string can raise an error, and a table needs the list of tables at index 1.
 #[inline(always)]
-unsafe fn push_raw(state: *mut lua_State, item: Item<'_>) {
+pub(super) unsafe fn push_raw(state: *mut lua_State, item: Item<'_>) {
     // SAFETY: the caller's promise.
     unsafe {
         match item {
@@ -134,11 +80,19 @@ unsafe fn push_raw(state: *mut lua_State, item: Item<'_>) {
 impl<'a> Call<'a> {
     /// # Safety
     ///
+    /// `state` must be alive, with `count` arguments on its stack.
+    #[inline(always)]
+    pub(super) unsafe fn new(state: *mut lua_State, count: c_int, signature: &'static Signature) -> Self {
+        // SAFETY: the caller's promise.
+        Self { state, context: unsafe { context(state) }, count, signature }
+    }
+
+    /// # Safety
+    ///
     /// `state` must be an idle thread of a live state.
     pub(super) unsafe fn outside(state: *mut lua_State) -> Self {
-        static NONE: Binding = Binding { name: "luahud", parameters: &[], run: |_| Return::NOTHING };
         // SAFETY: the caller's promise.
-        Self { state, context: unsafe { context(state) }, count: 0, binding: &NONE }
+        unsafe { Self::new(state, 0, &Signature { name: "luahud", parameters: &[] }) }
     }
 
     #[inline(always)]
@@ -146,8 +100,8 @@ impl<'a> Call<'a> {
         &self.context.host
     }
 
-    pub fn binding(&self) -> &'static Binding {
-        self.binding
+    pub fn signature(&self) -> &'static Signature {
+        self.signature
     }
 
     /// The number of arguments.
@@ -191,16 +145,6 @@ impl<'a> Call<'a> {
         let result = work(&mut scratch);
         self.context.scratch.set(scratch);
         result
-    }
-
-    /// Leaves the message in the scratch text, after the script's file and line.
-    #[cold]
-    fn prepare_error(&self, cause: Error) -> Option<Return> {
-        let start = self.place().map(|place| place.prefix()).unwrap_or_default();
-        self.context.scratch.set(format!("{start}{cause}").into_bytes());
-        // SAFETY: dropping values raises no error, and makes room for the message.
-        unsafe { ffi::lua_settop(self.state, 0) };
-        None
     }
 
     #[inline(always)]
@@ -363,35 +307,5 @@ impl<'a> Call<'a> {
         // SAFETY: there is room, and this raises no error.
         unsafe { ffi::lua_rawgeti(self.state, ffi::LUA_REGISTRYINDEX, kept.0.into()) };
         self.top().consume(look)
-    }
-
-    /// Puts each binding where its name says. The table `native` also gets `within`, and Lua's own `string.format`.
-    pub fn install(&self, bindings: impl Iterator<Item = &'static Binding>) -> Result<()> {
-        let places: Vec<(&Binding, (&str, &str))> =
-            bindings.map(|binding| (binding, binding.name.split_once('.').unwrap_or(("_G", binding.name)))).collect();
-        // SAFETY: the closure only borrows, and the bindings are static.
-        unsafe {
-            self.protect(0, 0, |state| {
-                ffi::lua_pushglobaltable(state);
-                ffi::luaL_getsubtable(state, 1, c"native".as_ptr());
-                ffi::lua_pushcfunction(state, within);
-                ffi::lua_setfield(state, 2, c"within".as_ptr());
-                ffi::lua_getfield(state, 1, c"string".as_ptr());
-                ffi::lua_getfield(state, 3, c"format".as_ptr());
-                ffi::lua_setfield(state, 2, c"format".as_ptr());
-                ffi::lua_settop(state, 1);
-                for &(binding, (table, field)) in &places {
-                    push_raw(state, Item::Bytes(table.as_bytes()));
-                    ffi::luaL_getsubtable(state, 1, ffi::lua_tostring(state, 2));
-                    push_raw(state, Item::Bytes(field.as_bytes()));
-                    ffi::lua_pushlightuserdata(state, std::ptr::from_ref(binding).cast_mut().cast());
-                    ffi::lua_pushvalue(state, 4);
-                    ffi::lua_rawget(state, 3);
-                    ffi::lua_pushcclosure(state, dispatch, 2);
-                    ffi::lua_rawset(state, 3);
-                    ffi::lua_settop(state, 1);
-                }
-            })
-        }
     }
 }

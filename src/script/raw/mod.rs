@@ -4,6 +4,7 @@
 //! either runs inside [`Call::protect`], or runs after the binding has returned. Tables are read raw, which cannot.
 #![allow(unsafe_code)]
 
+mod binding;
 mod call;
 mod slot;
 
@@ -16,7 +17,8 @@ use std::time::Duration;
 
 use mlua::ffi::{self, lua_State};
 
-pub(super) use self::call::{Binding, Call, Item, Ref, Return};
+pub(super) use self::binding::{Binding, Body, Return, Signature};
+pub(super) use self::call::{Call, Item, Ref};
 pub(super) use self::slot::{Kind, Slot};
 use super::fault::{Failure, Place};
 use super::host::Host;
