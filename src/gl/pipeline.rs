@@ -132,6 +132,7 @@ impl Pipeline {
             }
             gl::Uniform4iv(program.counts, 1, counts.as_ptr());
             gl::DrawArraysInstanced(gl::TRIANGLES, 0, 6 * block as i32, instances as i32);
+            self.words.fence();
         }
         Ok(1)
     }

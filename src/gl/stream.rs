@@ -59,7 +59,6 @@ impl Stream {
         let bytes: usize = parts.iter().map(|part| part.len()).sum();
         // SAFETY: the names are ours, the mapped range has room for the parts, and the GPU is done with it or it is new.
         unsafe {
-            self.0[0].fence = gl::FenceSync(gl::SYNC_GPU_COMMANDS_COMPLETE, 0);
             self.0.rotate_left(1);
             self.bind();
             let buffer = &mut self.0[0];
@@ -86,6 +85,16 @@ impl Stream {
             gl::UnmapBuffer(gl::ARRAY_BUFFER);
         }
         Ok(())
+    }
+
+    /// Notes that a draw has just read the last frame.
+    ///
+    /// # Safety
+    ///
+    /// See the type.
+    pub unsafe fn fence(&mut self) {
+        // SAFETY: the old fence is ours, or null, which is ignored.
+        unsafe { gl::DeleteSync(std::mem::replace(&mut self.0[0].fence, gl::FenceSync(gl::SYNC_GPU_COMMANDS_COMPLETE, 0))) };
     }
 
     /// # Safety
