@@ -11,7 +11,7 @@ use crate::bitmap::Bitmap;
 use crate::error::{Result, fail};
 use crate::sync::lock;
 
-const FIRST_SIDE: u32 = 512;
+const FIRST_SIDE: u32 = 256;
 /// An atlas that holds fewer pixels than this is never worth replacing.
 const ROOMY_PIXELS: usize = 2 << 20;
 

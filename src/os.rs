@@ -35,6 +35,14 @@ pub(crate) fn is_being_written(file: &File) -> bool {
     }
 }
 
+/// Hands free memory back to the system, which the C library would keep.
+#[cfg(feature = "window")]
+pub(crate) fn return_free_memory() {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: this has no preconditions.
+    let _ = unsafe { libc::malloc_trim(0) };
+}
+
 /// A thread, as another thread can observe it.
 #[derive(Clone, Copy)]
 pub(crate) struct Thread {

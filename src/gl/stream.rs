@@ -94,7 +94,9 @@ impl Stream {
     /// See the type.
     pub unsafe fn fence(&mut self) {
         // SAFETY: the old fence is ours, or null, which is ignored.
-        unsafe { gl::DeleteSync(std::mem::replace(&mut self.0[0].fence, gl::FenceSync(gl::SYNC_GPU_COMMANDS_COMPLETE, 0))) };
+        unsafe {
+            gl::DeleteSync(std::mem::replace(&mut self.0[0].fence, gl::FenceSync(gl::SYNC_GPU_COMMANDS_COMPLETE, 0)))
+        };
     }
 
     /// # Safety

@@ -28,14 +28,21 @@ impl Target {
     /// # Safety
     ///
     /// A context that nothing else uses must be current, and `loader` must return the named function or null.
-    pub unsafe fn new(loader: impl FnMut(&str) -> *const c_void) -> Result<Self> {
+    pub unsafe fn new(mut loader: impl FnMut(&str) -> *const c_void) -> Result<Self> {
         // SAFETY: the caller's promise.
         unsafe {
-            load::functions(loader)?;
+            let version = load::functions(&mut loader)?;
             state::adopt();
             let driver =
                 [gl::RENDERER, gl::VERSION].map(|name| load::string(name).unwrap_or_default()).join(", OpenGL ");
-            Ok(Self { pipeline: Pipeline::new()?, driver })
+            let pipeline = Pipeline::new()?;
+            // Mesa's compiler holds 6 MB, which most HUDs never need again.
+            let release = loader("glReleaseShaderCompiler");
+            if version >= (4, 1) && !release.is_null() {
+                gl::ReleaseShaderCompiler::load_with(|_| release);
+                gl::ReleaseShaderCompiler();
+            }
+            Ok(Self { pipeline, driver })
         }
     }
 

@@ -199,7 +199,12 @@ impl Overlay {
     /// Pumps until the overlay is closed, sleeping whenever there is nothing to do.
     pub fn run(&mut self) -> Result<()> {
         let current = self.window.surface.enter();
+        let mut has_drawn = None;
         let result = loop {
+            // The GL driver frees megabytes once it has started, and again once it has drawn.
+            if has_drawn.replace(self.window.frames_drawn() > 0) != has_drawn {
+                crate::os::return_free_memory();
+            }
             match self.turn(Duration::MAX) {
                 Ok(true) => {}
                 other => break other.map(drop),
