@@ -43,9 +43,9 @@ typedef bool (*luahud_function)(void *user,
 
 // How text looks. Zero is the default of every field, and so is a NULL style.
 typedef struct luahud_style {
-    // 0 is the built-in monospace font and 1 the proportional one. luahud_font gives others.
+    // 0 is the built-in monospace font and 1 the proportional one. luahud_font and luahud_sheet give others.
     uint32_t font;
-    // The em in logical pixels. Default: 14.
+    // The em in logical pixels. Default: 14. For a sheet, its cells' height, and by default their own.
     float size;
     // The width at which lines break.
     float wrap;
@@ -132,6 +132,16 @@ enum luahud_status luahud_add_function(const struct luahud *hud,
 // Finds a font by its family or its path. This and all that follow go between luahud_begin and luahud_end.
 enum luahud_status luahud_font(const struct luahud *hud, luahud_string name, uint32_t *font);
 
+// Makes a font from a PNG grid of equal cells, the first of which is the code point first. With kerned, cells close up
+// until they would touch in one of three bands.
+enum luahud_status luahud_sheet(const struct luahud *hud,
+                                luahud_string path,
+                                uint32_t columns,
+                                uint32_t rows,
+                                uint32_t first,
+                                bool kerned,
+                                uint32_t *font);
+
 // Draws UTF-8 text. Coordinates are logical pixels from the top left, and colours are 0xRRGGBBAA.
 enum luahud_status luahud_text(const struct luahud *hud,
                                double x,
@@ -176,6 +186,57 @@ enum luahud_status luahud_circle(const struct luahud *hud,
                                  uint32_t color,
                                  double stroke);
 
+// Draws lines through count points, each of which is an x and then a y.
+enum luahud_status luahud_polyline(const struct luahud *hud,
+                                   const double *points,
+                                   size_t count,
+                                   uint32_t color,
+                                   double width);
+
+// Draws a PNG file, multiplied by color. A side that is 0 keeps its proportions. The file is read only once.
+enum luahud_status luahud_image(const struct luahud *hud,
+                                double x,
+                                double y,
+                                double width,
+                                double height,
+                                luahud_string path,
+                                uint32_t color);
+
+// Keeps what is drawn inside a rectangle, until luahud_clip_end or luahud_end. Clips nest.
+enum luahud_status luahud_clip_begin(const struct luahud *hud, double x, double y, double width, double height);
+
+// Ends the innermost clip.
+enum luahud_status luahud_clip_end(const struct luahud *hud);
+
+// Opens a HUD, or returns NULL, and luahud_error says why. options may be NULL.
+struct luahud *luahud_open(const struct luahud_options *options);
+
+// Closes a HUD, which no thread may use afterwards. NULL is ignored.
+enum luahud_status luahud_close(struct luahud *hud);
+
+// Adds a script from a file, which is reloaded whenever it is saved. It loads in the next frame.
+enum luahud_status luahud_add_script(const struct luahud *hud, luahud_string path);
+
+// Adds a script from a string. name is its path in messages, and its relative paths start beside that.
+enum luahud_status luahud_add_source(const struct luahud *hud, luahud_string name, luahud_string code);
+
+// Shows or hides the HUD. While it is hidden, handlers run and draw does not.
+enum luahud_status luahud_set_visible(const struct luahud *hud, bool visible);
+
+// For an overlay, once a frame: follows the desktop and shows the scripts' newest frame, without waiting for them.
+enum luahud_status luahud_pump(const struct luahud *hud);
+
+// In your own frame, once a frame: runs the scripts, and blends them over the bound framebuffer with one draw call.
+// width and height are in device pixels. All GL state is left as it was.
+enum luahud_status luahud_draw(const struct luahud *hud, int32_t width, int32_t height, double scale);
+
+// Instead of luahud_draw or luahud_pump: starts a frame that you draw into too, under the scripts. An overlay ignores
+// the size and the scale, and from now on runs its scripts on this thread.
+enum luahud_status luahud_begin(const struct luahud *hud, int32_t width, int32_t height, double scale);
+
+// Ends that frame: runs the scripts, and draws or pumps.
+enum luahud_status luahud_end(const struct luahud *hud);
+
 // Starts a panel at an anchor such as "top-right". Both strings may be NULL. A widget outside a panel goes into a
 // default one.
 enum luahud_status luahud_panel_begin(const struct luahud *hud, luahud_string anchor, luahud_string title);
@@ -206,35 +267,6 @@ enum luahud_status luahud_ui_log(const struct luahud *hud, size_t count);
 
 // A thin rule.
 enum luahud_status luahud_ui_separator(const struct luahud *hud);
-
-// Opens a HUD, or returns NULL, and luahud_error says why. options may be NULL.
-struct luahud *luahud_open(const struct luahud_options *options);
-
-// Closes a HUD, which no thread may use afterwards. NULL is ignored.
-enum luahud_status luahud_close(struct luahud *hud);
-
-// Adds a script from a file, which is reloaded whenever it is saved. It loads in the next frame.
-enum luahud_status luahud_add_script(const struct luahud *hud, luahud_string path);
-
-// Adds a script from a string. name is its path in messages, and its relative paths start beside that.
-enum luahud_status luahud_add_source(const struct luahud *hud, luahud_string name, luahud_string code);
-
-// Shows or hides the HUD. While it is hidden, handlers run and draw does not.
-enum luahud_status luahud_set_visible(const struct luahud *hud, bool visible);
-
-// For an overlay, once a frame: follows the desktop and shows the scripts' newest frame, without waiting for them.
-enum luahud_status luahud_pump(const struct luahud *hud);
-
-// In your own frame, once a frame: runs the scripts, and blends them over the bound framebuffer with one draw call.
-// width and height are in device pixels. All GL state is left as it was.
-enum luahud_status luahud_draw(const struct luahud *hud, int32_t width, int32_t height, double scale);
-
-// Instead of luahud_draw or luahud_pump: starts a frame that you draw into too, under the scripts. An overlay ignores
-// the size and the scale, and from now on runs its scripts on this thread.
-enum luahud_status luahud_begin(const struct luahud *hud, int32_t width, int32_t height, double scale);
-
-// Ends that frame: runs the scripts, and draws or pumps.
-enum luahud_status luahud_end(const struct luahud *hud);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use crate::color::multiply;
 use crate::error::{Result, error, fail};
+use crate::geometry::Size;
 use crate::limits;
 
 /// Premultiplied RGBA pixels, top row first.
@@ -106,6 +107,13 @@ impl Image {
     /// The height in pixels.
     pub fn height(&self) -> u32 {
         self.0.height as u32
+    }
+
+    /// The size to draw it at. With one side given it keeps its proportions, and with none, its own size.
+    pub fn size(&self, width: Option<f64>, height: Option<f64>) -> Size {
+        let (own_width, own_height) = (f64::from(self.width()), f64::from(self.height()));
+        let width = width.or(height.map(|height| height * own_width / own_height)).unwrap_or(own_width);
+        Size { width, height: height.unwrap_or(width * own_height / own_width) }
     }
 
     /// The pixels as RGBA with straight alpha, top row first.

@@ -1,21 +1,14 @@
-//! Drawing and widgets, between `luahud_begin` and `luahud_end`.
+//! Text, shapes and images, between `luahud_begin` and `luahud_end`.
 
-use super::{luahud, luahud_status, luahud_string, null, slice, with_inner};
-use crate::error::Result;
-use crate::ui::theme;
-use crate::{Align, Color, Corners, Font, Graph, Outline, Panel, Rect, Style, Ui};
-
-#[inline(always)]
-fn with_ui(hud: Option<&luahud>, draw: impl FnOnce(&mut Ui) -> Result<()>) -> luahud_status {
-    with_inner(hud, |inner| draw(&mut inner.hud()?.ui()))
-}
+use super::{luahud, luahud_status, luahud_string, null, slice, with_inner, with_ui};
+use crate::{Align, Color, Corners, Font, Image, Kerning, Outline, Rect, Sheet, Style};
 
 /// How text looks. Zero is the default of every field, and so is a NULL style.
 #[repr(C)]
 pub struct luahud_style {
-    /// 0 is the built-in monospace font and 1 the proportional one. luahud_font gives others.
+    /// 0 is the built-in monospace font and 1 the proportional one. luahud_font and luahud_sheet give others.
     pub font: u32,
-    /// The em in logical pixels. Default: 14.
+    /// The em in logical pixels. Default: 14. For a sheet, its cells' height, and by default their own.
     pub size: f32,
     /// The width at which lines break.
     pub wrap: f32,
@@ -51,6 +44,26 @@ fn to_style(style: Option<&luahud_style>) -> Style {
 pub extern "C" fn luahud_font(hud: Option<&luahud>, name: luahud_string, font: Option<&mut u32>) -> luahud_status {
     with_ui(hud, |ui| {
         *font.ok_or_else(|| null("the place for the font"))? = ui.canvas.font(&name.text("the name")?)?.0;
+        Ok(())
+    })
+}
+
+/// Makes a font from a PNG grid of equal cells, the first of which is the code point first. With kerned, cells close up
+/// until they would touch in one of three bands.
+#[unsafe(no_mangle)]
+pub extern "C" fn luahud_sheet(
+    hud: Option<&luahud>,
+    path: luahud_string,
+    columns: u32,
+    rows: u32,
+    first: u32,
+    kerned: bool,
+    font: Option<&mut u32>,
+) -> luahud_status {
+    with_ui(hud, |ui| {
+        let kerning = if kerned { Kerning::Zones(Default::default()) } else { Kerning::None };
+        let sheet = Sheet { image: path.path()?.into(), columns, rows, first, kerning };
+        *font.ok_or_else(|| null("the place for the font"))? = ui.canvas.sheet(&sheet)?.0;
         Ok(())
     })
 }
@@ -130,72 +143,55 @@ pub extern "C" fn luahud_circle(
     with_ui(hud, |ui| ui.canvas.circle(x, y, radius, Color(color), stroke))
 }
 
-/// Starts a panel at an anchor such as "top-right". Both strings may be NULL. A widget outside a panel goes into a
-/// default one.
+/// Draws lines through count points, each of which is an x and then a y.
 #[unsafe(no_mangle)]
-pub extern "C" fn luahud_panel_begin(
+pub unsafe extern "C" fn luahud_polyline(
     hud: Option<&luahud>,
-    anchor: luahud_string,
-    title: luahud_string,
+    points: *const f64,
+    count: usize,
+    color: u32,
+    width: f64,
 ) -> luahud_status {
-    with_ui(hud, |ui| {
-        let anchor = anchor.optional().map(|name| name.parse()).transpose()?.unwrap_or_default();
-        ui.open_panel(Panel { anchor, title: title.optional(), ..Panel::default() })
+    // SAFETY: the host gives that many points.
+    with_ui(hud, |ui| ui.canvas.polyline(unsafe { slice(points.cast(), count, "points") }?, Color(color), width))
+}
+
+/// Draws a PNG file, multiplied by color. A side that is 0 keeps its proportions. The file is read only once.
+#[unsafe(no_mangle)]
+pub extern "C" fn luahud_image(
+    hud: Option<&luahud>,
+    x: f64,
+    y: f64,
+    width: f64,
+    height: f64,
+    path: luahud_string,
+    color: u32,
+) -> luahud_status {
+    with_inner(hud, |inner| {
+        let name = path.bytes("the path")?;
+        let image = match inner.images.get(name) {
+            Some(image) => image.clone(),
+            None => inner.images.entry(name.into()).or_insert(Image::open(path.path()?)?).clone(),
+        };
+        let size = image.size((width != 0.0).then_some(width), (height != 0.0).then_some(height));
+        inner.hud()?.ui().canvas.image(Rect::new(x, y, size.width, size.height), &image, Color(color))
     })
 }
 
-/// Draws the panel.
+/// Keeps what is drawn inside a rectangle, until luahud_clip_end or luahud_end. Clips nest.
 #[unsafe(no_mangle)]
-pub extern "C" fn luahud_panel_end(hud: Option<&luahud>) -> luahud_status {
-    with_ui(hud, Ui::close_panel)
-}
-
-/// A widget of text. The colour 0 is the usual one.
-#[unsafe(no_mangle)]
-pub extern "C" fn luahud_ui_label(hud: Option<&luahud>, text: luahud_string, color: u32) -> luahud_status {
-    with_ui(hud, |ui| ui.label(&text.text("the text")?, if color == 0 { theme::TEXT } else { Color(color) }))
-}
-
-/// A name and a number.
-#[unsafe(no_mangle)]
-pub extern "C" fn luahud_ui_value(hud: Option<&luahud>, name: luahud_string, value: f64) -> luahud_status {
-    with_ui(hud, |ui| ui.value(&name.text("the name")?, value))
-}
-
-/// The keys that match a glob, with their values.
-#[unsafe(no_mangle)]
-pub extern "C" fn luahud_ui_watch(hud: Option<&luahud>, glob: luahud_string) -> luahud_status {
-    with_ui(hud, |ui| ui.watch(&glob.text("the glob")?))
-}
-
-/// A graph of a key, with a line at budget unless that is 0.
-#[unsafe(no_mangle)]
-pub extern "C" fn luahud_ui_graph(hud: Option<&luahud>, key: luahud_string, budget: f64) -> luahud_status {
+pub extern "C" fn luahud_clip_begin(hud: Option<&luahud>, x: f64, y: f64, width: f64, height: f64) -> luahud_status {
     with_ui(hud, |ui| {
-        ui.graph(&[key.text("the key")?], Graph { budget: (budget != 0.0).then_some(budget), ..Graph::default() })
+        ui.canvas.push_clip(Rect::new(x, y, width, height));
+        Ok(())
     })
 }
 
-/// How the recent numbers of a key are spread.
+/// Ends the innermost clip.
 #[unsafe(no_mangle)]
-pub extern "C" fn luahud_ui_histogram(hud: Option<&luahud>, key: luahud_string) -> luahud_status {
-    with_ui(hud, |ui| ui.histogram(&key.text("the key")?, Graph::default()))
-}
-
-/// A value out of max, as a bar.
-#[unsafe(no_mangle)]
-pub extern "C" fn luahud_ui_bar(hud: Option<&luahud>, name: luahud_string, value: f64, max: f64) -> luahud_status {
-    with_ui(hud, |ui| ui.bar(&name.text("the name")?, Some(value), (max != 0.0).then_some(max)))
-}
-
-/// The last lines of the log.
-#[unsafe(no_mangle)]
-pub extern "C" fn luahud_ui_log(hud: Option<&luahud>, count: usize) -> luahud_status {
-    with_ui(hud, |ui| ui.log(count))
-}
-
-/// A thin rule.
-#[unsafe(no_mangle)]
-pub extern "C" fn luahud_ui_separator(hud: Option<&luahud>) -> luahud_status {
-    with_ui(hud, Ui::separator)
+pub extern "C" fn luahud_clip_end(hud: Option<&luahud>) -> luahud_status {
+    with_ui(hud, |ui| {
+        ui.canvas.pop_clip();
+        Ok(())
+    })
 }

@@ -1,8 +1,7 @@
 //! Opening, frames and closing.
 
 use std::cell::RefCell;
-use std::ffi::{CString, OsStr, c_char, c_void};
-use std::os::unix::ffi::OsStrExt;
+use std::ffi::{CString, c_char, c_void};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -132,8 +131,11 @@ pub extern "C" fn luahud_open(options: Option<&luahud_options>) -> *mut luahud {
         // SAFETY: zero is a valid value of every field, and `pthread_self` has no preconditions.
         let (default, thread) = unsafe { (std::mem::zeroed(), libc::pthread_self()) };
         let (sink, engine) = options.unwrap_or(&default).open()?;
-        handle =
-            Box::into_raw(Box::new(luahud { sink, thread, inner: RefCell::new(Inner { engine, is_drawing: false }) }));
+        handle = Box::into_raw(Box::new(luahud {
+            sink,
+            thread,
+            inner: RefCell::new(Inner { engine, is_drawing: false, images: Default::default() }),
+        }));
         Ok(())
     });
     handle
@@ -158,7 +160,7 @@ pub(super) fn only_sends() -> Error {
 #[unsafe(no_mangle)]
 pub extern "C" fn luahud_add_script(hud: Option<&luahud>, path: luahud_string) -> luahud_status {
     with_inner(hud, |inner| {
-        let path = OsStr::from_bytes(path.bytes("the path")?);
+        let path = path.path()?;
         match &mut inner.engine {
             Engine::InFrame { hud, .. } => hud.add_script(path),
             Engine::Overlay(overlay) => overlay.add_script(path),

@@ -4,15 +4,20 @@
 mod data;
 mod draw;
 mod life;
+mod widgets;
 
 use std::cell::RefCell;
-use std::ffi::{CStr, CString, c_char};
+use std::ffi::{CStr, CString, OsStr, c_char};
+use std::os::unix::ffi::OsStrExt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 use std::time::Instant;
+
+use rustc_hash::FxHashMap;
 
 use crate::error::{Error, Result, error};
 use crate::feed::Client;
-use crate::{Hud, Overlay, Renderer, Store};
+use crate::{Hud, Image, Overlay, Renderer, Store, Ui};
 
 /// How a call went.
 #[repr(C)]
@@ -44,6 +49,8 @@ struct Inner {
     engine: Engine,
     /// Between `luahud_begin` and `luahud_end`.
     is_drawing: bool,
+    /// By their paths.
+    images: FxHashMap<Box<[u8]>, Image>,
 }
 
 enum Engine {
@@ -101,6 +108,12 @@ fn with_inner(hud: Option<&luahud>, work: impl FnOnce(&mut Inner) -> Result<()>)
     guard(|| work(&mut *hud.ok_or_else(|| null("the HUD"))?.inner()?))
 }
 
+/// Runs `draw` in the frame that is under way.
+#[inline(always)]
+fn with_ui(hud: Option<&luahud>, draw: impl FnOnce(&mut Ui) -> Result<()>) -> luahud_status {
+    with_inner(hud, |inner| draw(&mut inner.hud()?.ui()))
+}
+
 /// A C string from the host: null, or ended by NUL and alive for the call.
 #[repr(transparent)]
 #[derive(Clone, Copy)]
@@ -121,6 +134,10 @@ impl luahud_string {
             return Ok(unsafe { str::from_utf8_unchecked(bytes) }.into());
         }
         Ok(String::from_utf8_lossy(bytes))
+    }
+
+    fn path<'a>(self) -> Result<&'a Path> {
+        self.bytes("the path").map(|bytes| Path::new(OsStr::from_bytes(bytes)))
     }
 
     fn optional(self) -> Option<String> {

@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, OnceCell, RefCell, RefMut};
 use std::collections::HashSet;
+use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -106,7 +107,7 @@ pub(super) struct Host {
     /// By the name that the script gave.
     pub font_names: RefCell<FxHashMap<Box<str>, Font>>,
     pub fonts: RefCell<HashSet<Font>>,
-    pub images: RefCell<FxHashMap<PathBuf, Result<Image>>>,
+    pub images: RefCell<FxHashMap<OsString, Result<Image>>>,
 }
 
 impl Host {
@@ -267,7 +268,7 @@ impl Host {
 
     pub fn image(&self, path: &Path) -> Result<Image> {
         let mut images = self.images.borrow_mut();
-        if let Some(image) = images.get(path) {
+        if let Some(image) = images.get(path.as_os_str()) {
             return image.clone();
         }
         let bytes = |image: &Result<Image>| image.as_ref().map_or(0, |image| 4 * image.0.pixels.len()).max(1 << 14);
@@ -275,7 +276,7 @@ impl Host {
             images.clear();
         }
         let image = self.ui()?.canvas.typesetter.fonts.chores.run(|| Image::open(self.depend_on(path)));
-        images.entry(path.to_owned()).or_insert(image).clone()
+        images.entry(path.into()).or_insert(image).clone()
     }
 }
 

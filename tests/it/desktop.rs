@@ -87,6 +87,17 @@ fn it_keeps_to_its_monitor_as_monitors_change() {
 }
 
 #[test]
+fn it_fits_a_screen_whose_resolution_changes() {
+    let desktop = Desktop::new(640, 400);
+    let _overlay = desktop.overlay(CORNERS, &[]);
+    desktop.shell("xrandr --newmode small 10 480 480 480 480 300 300 300 300 && xrandr --addmode screen small");
+    for (mode, bounds) in [("small", [0, 0, 480, 300]), ("640x400", [0, 0, 640, 400])] {
+        desktop.shell(&format!("xrandr --output screen --mode {mode}"));
+        desktop.shows_box(RED, Some(bounds));
+    }
+}
+
+#[test]
 fn it_takes_the_desktops_scale_and_keeps_its_layout() {
     let desktop = Desktop::new(800, 600);
     desktop.backdrop(BLACK);
@@ -144,7 +155,9 @@ fn on_wayland_it_floats_over_a_native_window_and_says_what_cannot_work() {
             ("WLR_RENDERER", "pixman"),
             ("WLR_LIBINPUT_NO_DEVICES", "1"),
         ]);
-        user.into_iter().for_each(|user| _ = command.uid(user).gid(user));
+        if let Some(user) = user {
+            command.uid(user).gid(user);
+        }
         command
     };
     // An X server that has run leaves the folder for sockets that XWayland needs.

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use crate::support::{Desktop, LUAHUD, Running, Scratch, library_folder, project, run, until, wait_for};
+use crate::harness::render_in;
+use crate::support::{Desktop, LUAHUD, Running, Scratch, is_near, library_folder, project, run, until, wait_for};
 
 const GOLD: [u8; 4] = [255, 215, 0, 255];
 const GAME: [u8; 4] = [51, 51, 102, 255];
@@ -17,7 +18,9 @@ fn shows_the_hud(desktop: &Desktop, host: &Running, title: Option<&str>) -> [i16
         "{}",
         host.stderr()
     );
-    title.into_iter().for_each(|_| desktop.shows(x + 100, y + 200, GAME));
+    if title.is_some() {
+        desktop.shows(x + 100, y + 200, GAME);
+    }
     [x, y]
 }
 
@@ -77,6 +80,30 @@ fn a_hostile_host_gets_our_pixels_and_keeps_its_state() {
             run(desktop.command(&host).args([profile, target])).succeeded();
         }
     }
+}
+
+#[test]
+fn c_draws_what_lua_does() {
+    let scratch = Scratch::with(
+        "hud.set('ms', 10) hud.set('p.ok', true) hud.set('p.state', 'idle') hud.log 'a line'
+        local cells = sheet { image = 'sheet.png', columns = 32, rows = 3, first = 32, kerning = 'zones' }
+        text(10, 10, 'To AV', 0xFFCC00FF, { font = cells, outline = false })
+        text(200, 10, 'wrapped and centred', nil,
+          { font = 'sans', size = 20, wrap = 90, background = 0x004000FF, weight = 700, align = 'center', italic = true })
+        text(10, 50, '7 2.50') rect(10, 70, 40, 20, 'red', { radius = 5 }) line(60, 70, 120, 90, 'lime', 2)
+        polyline({ 10, 100, 60, 140, 110, 100 }, 'cyan', 3) image(10, 160, 'sheet.png', { width = 200, color = 0xFF80FFFF })
+        clip(10, 200, 30, 30, function() circle(40, 230, 25, 'blue', { stroke = 6 }) end) circle(90, 230, 9, 'blue')
+        ui.panel({ anchor = 'top-right', title = 'game' }, function()
+          ui.label 'label' ui.value('speed', 4.5) ui.watch 'p.*' ui.graph('ms', { budget = 16.7 }) ui.histogram 'ms'
+          ui.bar('hp', 30, 80) ui.separator() ui.log(2)
+        end)",
+    );
+    std::fs::copy(project("scripts/sheet.png"), scratch.path("sheet.png")).unwrap();
+    let from_lua = render_in(&scratch, &["--size", "640x480", "--background", "black"]).0;
+    let from_c = scratch.command(scratch.compile("tests/hosts/drawing.c", "egl gl", "")).output().unwrap();
+    assert_eq!(from_c.stdout.len(), 4 * from_lua.pixels.len(), "{}", String::from_utf8_lossy(&from_c.stderr));
+    let from_c = from_c.stdout.as_chunks().0.chunks(640).rev().flatten();
+    assert_eq!(from_c.zip(&from_lua.pixels).position(|(&a, &b)| !is_near(a, b)), None);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::canvas::Corners;
 use crate::color::Color;
 use crate::error::{Result, fail};
-use crate::geometry::Rect;
+use crate::geometry::{Rect, Size};
 use crate::script::format;
 use crate::script::raw::{Call, Item, Kind, Return};
 use crate::text::{Sheet, Style};
@@ -133,9 +133,7 @@ fn image(call: &Call<'_>) -> Result<Return> {
         Ok(())
     })?;
     let image = call.host().image(path)?;
-    let (own_width, own_height) = (f64::from(image.width()), f64::from(image.height()));
-    let width = width.or(height.map(|height| height * own_width / own_height)).unwrap_or(own_width);
-    let height = height.unwrap_or(width * own_height / own_width);
+    let Size { width, height } = image.size(width, height);
     call.host().draw(call, |ui| ui.canvas.image(Rect::new(x, y, width, height), &image, color))?;
     call.give_pair([width, height])
 }
