@@ -122,7 +122,7 @@ local scenes = {
     return scattered(1000, function(x, y) text(x, y, "unit0000", 0xFFFFFFFF, centered) end)
   end,
   wrapped = function()
-    local wrapped = style({ font = "sans", wrap = 200 })
+    local wrapped = style({ font = FONT, size = 13.3, outline = false, wrap = 200 })
     return scattered(100, function(x, y, i, f) textf(x, y, nil, wrapped, "Entity %d took %d points of damage from a trap in the northern corridor, and fled.", i, f) end)
   end,
   sheets = function()

@@ -49,6 +49,12 @@ fn pack(x: i32, y: i32) -> u32 {
     (x as u32).wrapping_add((y as u32) << 16)
 }
 
+/// A picture's place in the atlas, as the last two words of its record hold it.
+#[inline(always)]
+fn region_bits([u, v, width, height]: [i32; 4]) -> u64 {
+    u as u64 | (v as u64) << 13 | (width as u64) << 26 | (height as u64) << 35
+}
+
 /// An entry of this frame's palette, ready to be merged into a [`Record`].
 #[derive(Clone, Copy)]
 pub(crate) struct Ink(u32);
@@ -77,7 +83,7 @@ impl Record {
     pub fn picture(x: i32, y: i32, region: Region, tinted: bool) -> Self {
         let Region { u, v, width, height } = region;
         debug_assert!(i32::from(width.max(height)) <= MAX_QUAD_PX);
-        let bits = u64::from(u) | u64::from(v) << 13 | u64::from(width) << 26 | u64::from(height) << 35;
+        let bits = region_bits([u, v, width, height].map(i32::from));
         Self([pack(x, y).wrapping_add(if tinted { 0 } else { UNTINTED }), bits as u32, (bits >> 32) as u32])
     }
 
@@ -106,8 +112,25 @@ impl Record {
         Self([SHAPE | shape as u32, numbers as u32, (numbers - clip) as u32 | ink.0])
     }
 
+    /// Whether a record can hold every place in this area.
+    #[inline]
+    pub fn can_reach(area: Area) -> bool {
+        Area::sized(-BIAS_PX, -BIAS_PX, 0x7FFF, 0x7FFF).contains(area)
+    }
+
+    /// The part of a placed picture that lies inside `clip`, if any does.
+    #[inline(always)]
+    pub fn cut(self, clip: Area) -> Option<Self> {
+        let whole = self.area()?;
+        let visible = Some(whole.intersection(clip)).filter(|visible| !visible.is_empty())?;
+        let (x, y) = (visible.left - whole.left, visible.top - whole.top);
+        let lost = region_bits([0, 0, whole.width() - visible.width(), whole.height() - visible.height()]);
+        let bits = (u64::from(self.0[1]) | u64::from(self.0[2]) << 32) + region_bits([x, y, 0, 0]) - lost;
+        Some(Self([self.0[0] + pack(x, y), bits as u32, (bits >> 32) as u32]))
+    }
+
     /// The pixels that a picture or a solid covers.
-    #[cfg(any(test, feature = "window"))]
+    #[inline(always)]
     fn area(self) -> Option<Area> {
         let [place, low, high] = self.0;
         let (width, height) = match place & SHAPE {
@@ -240,7 +263,7 @@ impl Frame {
     }
 
     /// The smallest area that holds everything drawn.
-    #[cfg(any(test, feature = "window"))]
+    #[cfg(feature = "window")]
     pub(crate) fn bounds(&self) -> Area {
         let areas = self.records[..self.len].iter().filter_map(|record| record.area());
         areas.fold(self.shape_bounds, Area::union)

@@ -16,14 +16,16 @@ pub const MALLOC: [(&str, &str); 2] =
 
 #[derive(Clone, Copy)]
 pub enum Who<'a> {
-    /// With variables for benches/scenes.lua, and options.
-    Lua(&'a [(&'a str, &'a str)], &'a [&'a str]),
+    /// With variables for benches/scenes.lua.
+    Lua(&'a [(&'a str, &'a str)]),
     Rust,
     Native(&'a str),
     Love,
 }
 
-const LUA: Who = Who::Lua(&[], &[]);
+const LUA: Who = Who::Lua(&[]);
+const C: Who = Who::Native("luahud");
+const IMGUI: Who = Who::Native("imgui");
 
 pub struct Bench {
     desktop: Desktop,
@@ -38,26 +40,33 @@ impl Bench {
     }
 
     /// With `is_cpu`, the driver draws nothing, which leaves the work that a program with a GPU would do.
+    ///
+    /// A scene may have a scale, as in `hud at 2`.
     fn once(&self, who: Who<'_>, scene: &str, is_cpu: bool) -> serde_json::Value {
+        let (scene, scale) = scene.split_once(" at ").unwrap_or((scene, "1"));
         let frames = if is_cpu { "400" } else { "60" };
         let command = |program: PathBuf, arguments: &[&str]| -> Command {
             let mut command = self.desktop.command(program);
             command
                 .args(arguments)
                 .envs(MALLOC)
-                .env("SCENE", scene)
+                .envs([("SCENE", scene), ("SCALE", scale)])
+                .env("SHEET", project("scripts/sheet.png"))
                 .env("FRAMES", frames)
                 .envs(is_cpu.then_some(("GALLIUM_NOOP", "1")));
             command
         };
         let outcome = match who {
-            Who::Lua(variables, options) => {
-                let size: &[&str] = if options.contains(&"--size") { &[] } else { &["--size", "1920x1080"] };
-                let mut command = command(LUAHUD.into(), &["bench", "--json", "--frames", frames]);
-                run(command.arg(project("benches/scenes.lua")).args(size).args(options).envs(variables.iter().copied()))
+            Who::Lua(variables) => {
+                let options = ["bench", "--json", "--frames", frames, "--size", "1920x1080", "--scale", scale];
+                run(command(LUAHUD.into(), &options).arg(project("benches/scenes.lua")).envs(variables.iter().copied()))
             }
             Who::Rust => run(&mut command(std::env::current_exe().unwrap(), &["host", scene, frames])),
-            Who::Native(painter) => run(&mut command(self.native.clone(), &[painter, scene, frames])),
+            // With no drawing, Mesa 22.3 now and then crashes on the way that ImGui fills its buffers.
+            Who::Native(painter) => (0..5)
+                .map(|_| run(&mut command(self.native.clone(), &[painter, scene, frames])))
+                .find(|outcome| outcome.code.is_some() || painter != "imgui")
+                .expect("ImGui crashes in every run"),
             Who::Love => run(command("love".into(), &[]).arg(project("benches/peers/love"))),
         };
         outcome.succeeded().json()
@@ -65,9 +74,17 @@ impl Bench {
 
     /// The milliseconds of each contender.
     pub fn race<const N: usize>(&self, is_cpu: bool, contenders: [(Who<'_>, &str); N]) -> [f64; N] {
-        let round = |_| contenders.map(|(who, scene)| self.once(who, scene, is_cpu)["frame_ms"].as_f64().unwrap());
-        let rounds: Vec<[f64; N]> = (0..ROUNDS).map(round).collect();
-        std::array::from_fn(|index| rounds.iter().map(|round| round[index]).fold(f64::MAX, f64::min))
+        self.race_all(is_cpu, &contenders).try_into().unwrap()
+    }
+
+    fn race_all(&self, is_cpu: bool, contenders: &[(Who<'_>, &str)]) -> Vec<f64> {
+        let mut best = vec![f64::MAX; contenders.len()];
+        for _ in 0..ROUNDS {
+            for (best, &(who, scene)) in best.iter_mut().zip(contenders) {
+                *best = best.min(self.once(who, scene, is_cpu)["frame_ms"].as_f64().unwrap());
+            }
+        }
+        best
     }
 }
 
@@ -99,13 +116,12 @@ pub fn text(bench: &Bench) {
         faster("CPU from Lua", scene, lua, ("LÖVE", love), 2.0);
     }
     for (scene, target) in SCENES.into_iter().zip([2.0, 3.0, 2.0, 3.0]) {
-        let [rust, c, imgui] =
-            bench.race(true, [(Who::Rust, scene), (Who::Native("luahud"), scene), (Who::Native("imgui"), scene)]);
+        let [rust, c, imgui] = bench.race(true, [(Who::Rust, scene), (C, scene), (IMGUI, scene)]);
         faster("CPU from Rust", scene, rust, ("ImGui", imgui), target);
         faster("CPU from C", scene, c, ("ImGui", imgui), target);
     }
     for (scene, target) in SCENES.into_iter().zip([1.6, 2.0, 2.0, 2.0]) {
-        let [lua, imgui] = bench.race(false, [(LUA, scene), (Who::Native("imgui"), scene)]);
+        let [lua, imgui] = bench.race(false, [(LUA, scene), (IMGUI, scene)]);
         faster("Whole frame from Lua", scene, lua, ("ImGui", imgui), target);
     }
     header(&["Scene", "Glyphs", "Draw calls", "Bytes a record, with the palette", "Target"]);
@@ -120,13 +136,9 @@ pub fn text(bench: &Bench) {
 pub fn more(bench: &Bench) {
     header(&["CPU from Lua", "ms", "Plain, ms", "Ratio", "Target"]);
     for scene in ["wall-static", "wall-dynamic", "labels"] {
-        let variants = [
-            LUA,
-            Who::Lua(&[("STYLE", "default")], &[]),
-            Who::Lua(&[("STYLE", "sans")], &[]),
-            Who::Lua(&[], &["--scale", "1.5"]),
-        ];
-        let [plain, others @ ..] = bench.race(true, variants.map(|who| (who, scene)));
+        let [outlined, sans] = [Who::Lua(&[("STYLE", "default")]), Who::Lua(&[("STYLE", "sans")])];
+        let [plain, others @ ..] =
+            bench.race(true, [(LUA, scene), (outlined, scene), (sans, scene), (LUA, &format!("{scene} at 1.5"))]);
         for (name, time) in ["outlined", "proportional", "at scale 1.5"].into_iter().zip(others) {
             within(&format!("{scene}, {name}"), time, plain, 2.0);
         }
@@ -142,35 +154,45 @@ pub fn more(bench: &Bench) {
         3.0,
     );
     for (scene, what) in [("labels", "glyphs"), ("keys", "keys"), ("graphs", "samples")] {
-        let [once, tenfold] = bench.race(true, [(LUA, scene), (Who::Lua(&[("COUNT", "10")], &[]), scene)]);
+        let [once, tenfold] = bench.race(true, [(LUA, scene), (Who::Lua(&[("COUNT", "10")]), scene)]);
         within(&format!("{scene}, ten times the {what}"), tenfold, once, 12.0);
     }
 }
 
+/// Each scene is for the first so many of Lua, Rust, C and ImGui.
+const WIDE: [(&str, usize, &str); 18] = [
+    ("made-style", 4, "1,000 labels, with a style made once"),
+    ("two-styles", 1, "The same, with two styles in turn"),
+    ("table-style", 1, "The same, with a plain table as the style"),
+    ("string-colors", 1, "The same, with colours as strings"),
+    ("numbers", 4, "The same, with numbers as values"),
+    ("centered", 3, "The same, centred, outlined and with a background"),
+    ("clips", 4, "The same, each cut by a clip"),
+    ("sheets", 3, "1,000 changing labels in a kerned sheet"),
+    ("wrapped", 4, "100 changing paragraphs, wrapped"),
+    ("wall-lines", 4, "wall-dynamic with line breaks"),
+    ("wall-ansi", 3, "wall-dynamic with ANSI colours"),
+    ("wall-japanese", 3, "wall-dynamic in Japanese"),
+    ("wall-dynamic at 2", 4, "wall-dynamic on a 4K screen"),
+    ("rectangles", 4, "rectangles"),
+    ("images", 4, "1,000 scaled images"),
+    ("circles", 4, "1,000 circles"),
+    ("widgets", 3, "One of each widget"),
+    ("keys", 3, "A watch over 10,000 keys"),
+];
+
 pub fn wide(bench: &Bench) {
-    header(&["A frame of", "CPU from Lua, ms", "Whole frame, ms"]);
-    let scenes = [
-        ("made-style", "1,000 labels, with a style made once"),
-        ("two-styles", "The same, with two styles in turn"),
-        ("table-style", "The same, with a plain table as the style"),
-        ("string-colors", "The same, with colours as strings"),
-        ("numbers", "The same, with numbers as values"),
-        ("centered", "The same, centred, outlined and with a background"),
-        ("clips", "The same, each in a clip"),
-        ("sheets", "1,000 changing labels in a kerned sheet"),
-        ("wrapped", "100 changing paragraphs, wrapped"),
-        ("wall-japanese", "wall-dynamic in Japanese"),
-        ("wall-ansi", "wall-dynamic with ANSI colours"),
-        ("images", "1,000 scaled images"),
-        ("circles", "1,000 circles"),
-        ("widgets", "One of each widget"),
-        ("keys", "`ui.watch` over 10,000 keys"),
-    ];
-    let on_4k = (Who::Lua(&[], &["--scale", "2"]), "wall-dynamic", "wall-dynamic on a 4K screen");
-    for (who, scene, description) in
-        scenes.map(|(scene, description)| (LUA, scene, description)).into_iter().chain([on_4k])
-    {
-        let [cpu, whole] = [true, false].map(|is_cpu| short(bench.race(is_cpu, [(who, scene)])[0]));
+    header(&["A frame of, in ms", "CPU from Lua", "From Rust", "From C", "ImGui", "Whole frame from Lua", "ImGui"]);
+    for (scene, count, description) in WIDE {
+        let cells = |is_cpu: bool, all: &[Who<'_>], count: usize| {
+            let times = bench.race_all(is_cpu, &all[..count].iter().map(|&who| (who, scene)).collect::<Vec<_>>());
+            (0..all.len())
+                .map(|index| times.get(index).copied().map(short).unwrap_or_default())
+                .collect::<Vec<_>>()
+                .join(" | ")
+        };
+        let (cpu, whole) =
+            (cells(true, &[LUA, Who::Rust, C, IMGUI], count), cells(false, &[LUA, IMGUI], 1 + count / 4));
         println!("| {description} | {cpu} | {whole} |");
     }
 }

@@ -19,10 +19,11 @@ pub fn all(bench: &Bench) {
     live(&desktop);
     desktop.window("background", [0, 0, 600, 400], BLACK);
     save(&desktop);
+    runaways(&desktop);
     start(&desktop);
     input(&desktop);
     for (name, time) in
-        ["Rust", "C"].into_iter().zip(bench.race(true, [(Who::Rust, "set"), (Who::Native("luahud-set"), "set")]))
+        ["Rust", "C"].into_iter().zip(bench.race(true, [(Who::Rust, "set"), (Who::Native("luahud"), "set")]))
     {
         row(
             &[&format!("`set` from {name}"), &format!("{} ns", short(time * 1000.0)), ""],
@@ -136,6 +137,28 @@ fn save(desktop: &Desktop) {
             time_until_pixel(desktop, start, color)
         }));
         row(&[name, &format!("{} ms", short(time)), ""], "25 ms", time <= 25.0);
+    }
+}
+
+/// From the moment that a key sets a script off until the picture says so.
+fn runaways(desktop: &Desktop) {
+    desktop.shell("mkfifo silent");
+    let cases = [
+        ("An endless loop is stopped after", "while true do end", 100.0 + 250.0),
+        ("A slow pattern is reported after", "string.find(('a'):rep(99), ('a-'):rep(30) .. 'b')", 2000.0),
+        ("A read that blocks is reported after", "io.open('silent'):read()", 2000.0),
+    ];
+    for (name, code, most) in cases {
+        let once = |_| {
+            let script = format!("function draw() rect(0, 0, 9, 9, 'lime') if hud.get 'go' then {code} end end");
+            let mut overlay = desktop.overlay(&script, &[]);
+            desktop.shows(4, 4, GREEN);
+            let start = Instant::now();
+            overlay.feed("go=1\n");
+            time_until_pixel(desktop, start, BLACK)
+        };
+        let worst = (0..5).map(once).fold(0.0, f64::max);
+        row(&[name, &format!("{} ms, the worst of five", short(worst)), ""], &format!("{most} ms"), worst <= most);
     }
 }
 

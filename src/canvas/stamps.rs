@@ -1,4 +1,4 @@
-//! The fast ways from text to records, for what needs no clipping.
+//! The fast ways from text to records.
 
 use super::Canvas;
 use crate::color::Color;
@@ -6,9 +6,6 @@ use crate::error::Result;
 use crate::frame::{Pen, Record};
 use crate::geometry::Area;
 use crate::text::{Known, Outline, PLAIN_BYTES, Stamp, Style};
-
-/// The longest text of several lines that the table places. Longer ones are mostly off screen.
-const LINES_BYTES: usize = 8 * PLAIN_BYTES;
 
 impl Canvas {
     /// The fast path: one pass from bytes to records. It keeps nothing unless the whole line is plain and visible.
@@ -74,7 +71,7 @@ impl Canvas {
         if self.outer_clips.is_empty() { self.clip } else { self.clip.grown(-self.typesetter.table().0.overhang_px) }
     }
 
-    /// The same for changing text that has several lines or colours. What repeats is faster from the cache.
+    /// Draws plain text that has several lines or colours, or needs clipping. Returns its size, if it was such a text.
     pub(super) fn stamp_lines(
         &mut self,
         x: i32,
@@ -83,48 +80,64 @@ impl Canvas {
         color: Color,
         style: &Style,
     ) -> Result<Option<(i32, i32)>> {
-        let may_suit = style.wrap.is_none() && text.len() <= LINES_BYTES && self.clip.contains(Area::sized(x, y, 0, 0));
-        if !may_suit || memchr::memchr2(b'\n', 0x1B, text).is_none() || self.typesetter.sightings.has(text) {
-            return Ok(None);
-        }
         let mut stamp = std::mem::take(&mut self.spare_stamp);
-        let is_plain = self.typesetter.stamp_lines(&mut self.atlas, text, style.align, &mut stamp)?;
+        let is_plain = self.typesetter.stamp_lines(&mut self.atlas, text, style, &mut stamp)?;
         let bounds = stamp.bounds.moved(x, y);
-        let is_drawn = is_plain && self.safe_area().contains(bounds);
+        let is_drawn = is_plain && Record::can_reach(bounds.grown(self.typesetter.table().0.overhang_px));
         if is_drawn {
-            self.typesetter.sightings.add(text);
+            let is_whole = self.safe_area().contains(bounds);
             self.fill_background(bounds, style)?;
-            self.draw_stamp(x, y, &stamp, color, style.outline)?;
+            self.draw_stamp(x, y, &stamp, color, style.outline, is_whole)?;
         }
         self.spare_stamp = stamp;
         Ok(is_drawn.then(|| (bounds.width(), bounds.height())))
     }
 
-    pub(super) fn draw_stamp(&mut self, x: i32, y: i32, stamp: &Stamp, color: Color, outline: Outline) -> Result<()> {
-        self.need_room(stamp.glyphs.len() * (1 + usize::from(outline != Outline::None)))?;
-        let pen = Pen::new(x, y);
+    /// Unless it `is_whole`, each record is cut to the clip.
+    pub(super) fn draw_stamp(
+        &mut self,
+        x: i32,
+        y: i32,
+        stamp: &Stamp,
+        color: Color,
+        outline: Outline,
+        is_whole: bool,
+    ) -> Result<()> {
+        let (pen, clip, mut start) = (Pen::new(x, y), (!is_whole).then_some(self.clip), 0);
         if outline != Outline::None {
-            self.copy(pen, &stamp.glyphs, outline.color(color), |glyph| glyph.1);
+            self.copy(stamp.glyphs.iter().map(|glyph| glyph.1), pen, outline.color(color), clip)?;
         }
-        let mut start = 0;
         for &(end, escape) in &stamp.colors {
-            self.copy(pen, &stamp.glyphs[start..end], color.escaped(escape), |glyph| glyph.0);
-            start = end;
+            let fills = stamp.glyphs[std::mem::replace(&mut start, end)..end].iter().map(|glyph| glyph.0);
+            self.frame.glyphs += self.copy(fills, pen, color.escaped(escape), clip)?;
         }
-        self.frame.glyphs += stamp.glyphs.len();
         Ok(())
     }
 
+    /// Returns how many it kept.
     #[inline(always)]
-    fn copy<T>(&mut self, pen: Pen, glyphs: &[T], color: Color, record: impl Fn(&T) -> Record) {
-        if !glyphs.is_empty() {
-            let ink = self.frame.ink(color);
-            self.frame
-                .room(glyphs.len())
-                .iter_mut()
-                .zip(glyphs)
-                .for_each(|(to, glyph)| *to = record(glyph).at(pen, ink));
-            self.frame.keep(glyphs.len());
+    fn copy(
+        &mut self,
+        records: impl ExactSizeIterator<Item = Record>,
+        pen: Pen,
+        color: Color,
+        clip: Option<Area>,
+    ) -> Result<usize> {
+        let ink = self.frame.next_ink(color);
+        let (room, placed) = (self.frame.room(records.len()).iter_mut(), records.map(|record| record.at(pen, ink)));
+        let put = |count: usize, (record, to): (Record, &mut Record)| {
+            *to = record;
+            count + 1
+        };
+        let count = match clip {
+            None => placed.zip(room).fold(0, put),
+            Some(clip) => placed.filter_map(|record| record.cut(clip)).zip(room).fold(0, put),
+        };
+        if count > 0 {
+            self.need_room(count)?;
+            self.frame.ink(color);
+            self.frame.keep(count);
         }
+        Ok(count)
     }
 }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::Canvas;
 use crate::color::Color;
 use crate::error::Result;
+use crate::frame::Record;
 use crate::geometry::{Area, Size, snap};
 use crate::text::{Align, Block, Known, Outline, PLAIN_BYTES, Style};
 
@@ -90,8 +91,8 @@ impl Canvas {
     fn lay_out(&mut self, text: &[u8], style: &Style) -> Result<Laid> {
         let is_short = text.len() <= PLAIN_BYTES;
         let width_px = if is_short { self.plain_width(text) } else { None };
-        let wrap_px = style.wrap.map_or(f64::MAX, |wrap| f64::from(wrap) * self.scale);
-        let fits = |width_px: &i32| f64::from(*width_px) <= wrap_px;
+        let wrap_px = self.typesetter.wrap_px(style);
+        let fits = |&width_px: &i32| wrap_px.is_none_or(|wrap_px| width_px <= wrap_px);
         if let Some(width_px) = width_px.filter(fits) {
             return Ok(Laid::Plain(width_px));
         }
@@ -110,7 +111,13 @@ impl Canvas {
 
     #[inline(never)]
     fn draw_measured(&mut self, x: i32, y: i32, text: &[u8], color: Color, style: &Style) -> Result<(i32, i32)> {
-        if let Some(size_px) = self.stamp_lines(x, y, text, color, style)? {
+        // What repeats is faster from the cache, and what starts off screen may need no glyph at all.
+        if (style.wrap.is_some() || memchr::memchr2(b'\n', 0x1B, text).is_some())
+            && self.clip.contains(Area::sized(x, y, 0, 0))
+            && !self.typesetter.sightings.has(text)
+            && let Some(size_px) = self.stamp_lines(x, y, text, color, style)?
+        {
+            self.typesetter.sightings.add(text);
             return Ok(size_px);
         }
         let laid = self.lay_out(text, style)?;
@@ -129,6 +136,7 @@ impl Canvas {
                     |canvas: &mut Self| canvas.stamp_plain(bounds.left, y, text, color, style.outline).is_some();
                 if self.safe_area().contains(bounds)
                     && (stamp(self) || self.typesetter.learn(text, Some(&mut self.atlas))? && stamp(self))
+                    || self.stamp_lines(x, y, text, color, &Style { background: None, ..*style })?.is_some()
                 {
                     return Ok(size_px);
                 }
@@ -162,9 +170,9 @@ impl Canvas {
             let _ = block.stamp.set(self.typesetter.stamp(&mut self.atlas, &block.layout)?);
         }
         if let Some(Some(stamp)) = block.stamp.get()
-            && self.clip.contains(stamp.bounds.moved(x, y))
+            && Record::can_reach(stamp.bounds.moved(x, y))
         {
-            return self.draw_stamp(x, y, stamp, color, outline);
+            return self.draw_stamp(x, y, stamp, color, outline, self.clip.contains(stamp.bounds.moved(x, y)));
         }
         // Glyphs that are far from the clip are not even rasterised.
         let near = self.clip.grown(self.typesetter.metrics().reach_px()).moved(-x, -y);

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use unicode_bidi::ParagraphBidiInfo;
-use unicode_segmentation::UnicodeSegmentation;
 
 use super::ansi::{self, Decoded};
 use super::fonts::FaceId;
@@ -11,8 +10,9 @@ use super::runs::{Item, Setter};
 use super::strike::{Fixed, whole_px};
 use super::style::Align;
 use super::unicode;
+use super::wrap::{Lines, wrap};
 use crate::color::Color;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::geometry::{Area, FAR_PX};
 
 const TAB_SPACES: i64 = 8;
@@ -37,32 +37,61 @@ pub(crate) struct Layout {
     pub height_px: i32,
 }
 
+#[derive(Default)]
 struct Paragraph<'a> {
     text: &'a str,
     bidi: Option<ParagraphBidiInfo<'a>>,
 }
 
+/// A layout that is being made, one line at a time.
+struct Page<'a> {
+    setter: Setter<'a>,
+    decoded: &'a Decoded<'a>,
+    paragraph: Paragraph<'a>,
+    /// Where the paragraph starts in `decoded`.
+    start: usize,
+    align: Align,
+    /// The line at hand.
+    items: Vec<Item>,
+    layout: Layout,
+}
+
+impl Lines for Page<'_> {
+    type Error = Error;
+
+    fn set(&mut self, bytes: Range<usize>) -> Result<i32> {
+        self.setter.set_line(&self.paragraph, bytes, &mut self.items).map(whole_px)
+    }
+
+    fn keep(&mut self) {
+        self.setter.place(&self.items, self.decoded, self.start, self.align, &mut self.layout);
+    }
+}
+
 impl Setter<'_> {
-    pub fn lay_out(&mut self, bytes: &[u8], align: Align, wrap_px: Option<i32>) -> Result<Layout> {
-        let decoded = ansi::decode(bytes);
-        let mut layout = Layout { glyphs: Vec::with_capacity(decoded.text.len().min(1024)), ..Layout::default() };
-        let (mut items, mut start) = (Vec::with_capacity(bytes.len().min(1024)), 0);
+    pub fn lay_out(self, bytes: &[u8], align: Align, wrap_px: Option<i32>) -> Result<Layout> {
+        let (decoded, room, spacing) = (&ansi::decode(bytes), bytes.len().min(1024), self.metrics.spacing);
+        let (items, layout) =
+            (Vec::with_capacity(room), Layout { glyphs: Vec::with_capacity(room), ..Layout::default() });
+        let mut page = Page { setter: self, decoded, paragraph: Paragraph::default(), start: 0, align, items, layout };
         for text in decoded.text.split('\n') {
             let bidi = (!text.is_ascii() && text.chars().any(unicode::is_right_to_left))
                 .then(|| ParagraphBidiInfo::new(text, None));
-            let paragraph = Paragraph { text, bidi };
-            let width = self.set_line(&paragraph, 0..text.len(), &mut items)?;
-            match wrap_px {
-                Some(wrap_px) if whole_px(width) > wrap_px => {
-                    self.wrap(&paragraph, wrap_px, &mut items, |setter, items| {
-                        setter.place(items, &decoded, start, align, &mut layout)
-                    })?;
+            page.paragraph = Paragraph { text, bidi };
+            let width_px = page.set(0..text.len())?;
+            if let Some(wrap_px) = wrap_px.filter(|&wrap_px| width_px > wrap_px) {
+                let mut before = vec![0; text.len() + 1];
+                page.items.iter().for_each(|item| before[item.cluster + 1] += item.advance);
+                for byte in 0..text.len() {
+                    before[byte + 1] += before[byte];
                 }
-                _ => self.place(&items, &decoded, start, align, &mut layout),
+                wrap(text, &before, spacing, wrap_px, &mut page)?;
+            } else {
+                page.keep();
             }
-            start += text.len() + 1;
+            page.start += text.len() + 1;
         }
-        Ok(layout)
+        Ok(page.layout)
     }
 
     fn width(&self, items: &[Item]) -> Fixed {
@@ -119,53 +148,6 @@ impl Setter<'_> {
                 let stop = (space.advance * TAB_SPACES).max(1);
                 (space.cluster, space.advance) = (piece.start, stop - pen.rem_euclid(stop));
             }
-        }
-        Ok(())
-    }
-
-    /// Breaks a paragraph, whose glyphs are in `items`, and hands each line to `place`.
-    fn wrap(
-        &mut self,
-        paragraph: &Paragraph<'_>,
-        wrap_px: i32,
-        items: &mut Vec<Item>,
-        mut place: impl FnMut(&Self, &[Item]),
-    ) -> Result<()> {
-        let text = paragraph.text;
-        // The width before each byte. It only estimates a line's, since kerning and joining change at a break.
-        let mut before = vec![0; text.len() + 1];
-        items.iter().for_each(|item| before[item.cluster + 1] += item.advance);
-        for byte in 0..text.len() {
-            before[byte + 1] += before[byte];
-        }
-        let breaks: Vec<usize> = unicode_linebreak::linebreaks(text).map(|(end, _)| end).collect();
-        let mut start = 0;
-        while start < text.len() {
-            let trimmed = |end: usize| start + text[start..end].trim_end_matches([' ', '\t']).len();
-            let spacing = self.metrics.spacing;
-            let may_fit = |&end: &usize| whole_px(before[trimmed(end)] - before[start] - spacing) <= wrap_px;
-            let words = &breaks[breaks.partition_point(|&end| end <= start)..];
-            // Sets the longest of these lines that does fit, and returns its end.
-            let mut longest = |ends: &[usize]| -> Result<Option<usize>> {
-                for &end in ends.iter().rev() {
-                    if whole_px(self.set_line(paragraph, start..trimmed(end), items)?) <= wrap_px {
-                        return Ok(Some(end));
-                    }
-                }
-                Ok(None)
-            };
-            start = match longest(&words[..words.iter().take_while(|end| may_fit(end)).count()])? {
-                Some(end) => end,
-                None => {
-                    // A word that is too long breaks between characters. One is taken even if it does not fit.
-                    let word = &text[start..words.first().copied().unwrap_or(text.len())];
-                    let mut letters = word.grapheme_indices(true).map(|(offset, letter)| start + offset + letter.len());
-                    let ends: Vec<usize> = letters.next().into_iter().chain(letters.take_while(may_fit)).collect();
-                    longest(&ends)?.unwrap_or(ends[0])
-                }
-            };
-            place(self, items);
-            start = text.len() - text[start..].trim_start_matches(' ').len();
         }
         Ok(())
     }

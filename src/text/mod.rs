@@ -21,6 +21,7 @@ mod system;
 mod tests;
 mod touched;
 mod unicode;
+mod wrap;
 
 use std::cell::OnceCell;
 use std::hash::BuildHasher;
@@ -228,7 +229,11 @@ impl Typesetter {
     }
 
     fn block_key(&self, style: &Style) -> (usize, Align, Option<i32>) {
-        (self.current.1, style.align, style.wrap.map(|wrap| snap((f64::from(wrap) * self.scale).floor())))
+        (self.current.1, style.align, self.wrap_px(style))
+    }
+
+    pub fn wrap_px(&self, style: &Style) -> Option<i32> {
+        style.wrap.map(|wrap| snap((f64::from(wrap) * self.scale).floor()))
     }
 
     pub fn cached_block(&self, text: &[u8], style: &Style) -> Option<Rc<Block>> {

@@ -1,15 +1,23 @@
 //! The records of a text, ready to be copied to any place and given any colour.
 
+use std::ops::Range;
+
+use super::ansi::{self, Decoded};
 use super::layout::Layout;
-use super::strike::{Cursor, Known};
-use super::style::Align;
-use super::{PLAIN_BYTES, Typesetter, ansi};
+use super::slots::Slots;
+use super::strike::{Cursor, Known, Strike};
+use super::style::{Align, Style};
+use super::wrap::{Lines, wrap};
+use super::{PLAIN_BYTES, Typesetter};
 use crate::atlas::Atlas;
 use crate::color::Color;
 use crate::error::Result;
 use crate::frame::Record;
 use crate::geometry::Area;
-use crate::limits;
+
+/// The longest and largest text that is stamped from the table. More is mostly off screen, and is not rasterised there.
+const LINES_BYTES: usize = 8 * PLAIN_BYTES;
+const LINES_PX: i32 = 128;
 
 /// Records relative to the point that the text is drawn at.
 #[derive(Default)]
@@ -43,48 +51,117 @@ impl Typesetter {
         Ok(Some(Stamp { bounds: if glyphs.is_empty() { Area::default() } else { bounds }, glyphs, colors }))
     }
 
-    /// Makes the stamp of plain text that has several lines or colours straight from the table, with the bounds of its
-    /// lines. Says whether it was such a text.
+    /// Makes the stamp of plain text straight from the table, with the bounds of its lines. Says whether it was plain.
     #[inline(never)]
-    pub fn stamp_lines(&mut self, atlas: &mut Atlas, text: &[u8], align: Align, stamp: &mut Stamp) -> Result<bool> {
-        let decoded = ansi::decode(text);
-        if decoded.spans.iter().any(|span| span.1.background.is_some()) {
+    pub fn stamp_lines(&mut self, atlas: &mut Atlas, text: &[u8], style: &Style, stamp: &mut Stamp) -> Result<bool> {
+        let (metrics, wrap_px) = (self.metrics(), self.wrap_px(style));
+        if text.len() > LINES_BYTES || metrics.size_px > LINES_PX.into() || metrics.line_px > 2 * LINES_PX {
             return Ok(false);
         }
-        stamp.glyphs.clear();
-        stamp.colors.clear();
-        let (line_px, mut start, mut width_px, mut top) = (self.metrics().line_px, 0, 0, 0);
-        for line in decoded.text.as_bytes().split(|&byte| byte == b'\n') {
-            let (glyphs, colors) = (stamp.glyphs.len(), stamp.colors.len());
-            let mut add = |typesetter: &mut Self| {
-                stamp.glyphs.truncate(glyphs);
-                stamp.colors.truncate(colors);
-                let (strike, slots) = typesetter.table();
-                let width_px =
-                    if align == Align::Left { 0 } else { strike.walk(slots, line, Known::Advance, |_, _| {})? };
-                let (left, mut cursor, mut at) = (align.start_px(width_px), Cursor::START, 0);
-                while at < line.len() {
-                    let (paint, bytes) = decoded.paint_at(start + at);
-                    let piece = &line[at..line.len().min(bytes.end - start)];
-                    cursor = strike.walk_on(cursor, slots, piece, Known::Records, |cell, px| {
-                        if cell.inked != 0 {
-                            stamp.glyphs.push((cell.fill.moved(left + px, top), cell.edge.moved(left + px, top)));
-                        }
-                    })?;
-                    stamp.colors.push((stamp.glyphs.len(), paint.foreground));
-                    at += piece.len();
-                }
-                Some(strike.width_px(cursor))
-            };
-            let line_width_px =
-                match (line.len() <= PLAIN_BYTES && top < limits::PICTURE_SIDE as i32).then(|| add(self)) {
-                    Some(None) if self.learn(line, Some(atlas))? => add(self),
-                    added => added.flatten(),
-                };
-            let Some(line_width_px) = line_width_px else { return Ok(false) };
-            (start, width_px, top) = (start + line.len() + 1, line_width_px.max(width_px), top + line_px);
+        let decoded = &ansi::decode(text);
+        // In a sheet, the table's pen is not where the layout measures from.
+        let wraps_a_sheet = wrap_px.is_some() && self.table().0.grid.is_some();
+        if wraps_a_sheet || decoded.spans.iter().any(|span| span.1.background.is_some()) {
+            return Ok(false);
         }
-        stamp.bounds = Area::sized(align.start_px(width_px), 0, width_px, top);
-        Ok(true)
+        let mut attempt = |typesetter: &mut Self| {
+            let (strike, slots) = typesetter.table();
+            stamp.bounds = Area::default();
+            Stamper { strike, slots, decoded, start: 0, align: style.align, stamp, kept: (0, 0), width_px: 0 }
+                .run(wrap_px)
+                .is_ok()
+        };
+        if attempt(self) {
+            return Ok(true);
+        }
+        for paragraph in decoded.text.split('\n') {
+            if paragraph.len() > PLAIN_BYTES || !self.learn(paragraph.as_bytes(), Some(atlas))? {
+                return Ok(false);
+            }
+        }
+        Ok(attempt(self))
+    }
+}
+
+/// A stamp that is being made from the table, one line at a time.
+struct Stamper<'a> {
+    strike: &'a Strike,
+    slots: &'a Slots,
+    decoded: &'a Decoded<'a>,
+    /// Where the paragraph starts in `decoded`.
+    start: usize,
+    align: Align,
+    stamp: &'a mut Stamp,
+    /// The glyphs and colours before the line at hand, and that line's width.
+    kept: (usize, usize),
+    width_px: i32,
+}
+
+/// The table does not have all of a text.
+struct NotPlain;
+
+impl Stamper<'_> {
+    fn run(&mut self, wrap_px: Option<i32>) -> Result<(), NotPlain> {
+        for text in self.decoded.text.split('\n') {
+            if text.len() > PLAIN_BYTES {
+                return Err(NotPlain);
+            }
+            let (mut before, mut width_px) = (Vec::new(), 0);
+            if wrap_px.is_some() {
+                before = vec![0; text.len() + 1];
+                let mut offsets = text.char_indices();
+                let end = self.strike.walk_on(Cursor::START, self.slots, text.as_bytes(), Known::Records, |_, at| {
+                    before[offsets.offset()] = at.distance();
+                    offsets.next();
+                });
+                (before[text.len()], width_px) =
+                    end.map(|end| (end.distance(), self.strike.width_px(end))).ok_or(NotPlain)?;
+            }
+            if let Some(wrap_px) = wrap_px.filter(|&wrap_px| width_px > wrap_px) {
+                wrap(text, &before, self.strike.metrics.spacing, wrap_px, self)?;
+            } else {
+                self.set(0..text.len())?;
+                self.keep();
+            }
+            self.start += text.len() + 1;
+        }
+        Ok(())
+    }
+}
+
+impl Lines for Stamper<'_> {
+    type Error = NotPlain;
+
+    fn set(&mut self, bytes: Range<usize>) -> Result<i32, NotPlain> {
+        let Stamp { glyphs, colors, bounds } = &mut *self.stamp;
+        glyphs.resize(self.kept.0 + bytes.len(), Default::default());
+        colors.truncate(self.kept.1);
+        let (mut at, end, top) = (self.start + bytes.start, self.start + bytes.end, bounds.bottom);
+        let (room, mut cursor, mut count) = (&mut glyphs[..], Cursor::START, self.kept.0);
+        while at < end {
+            let (paint, painted) = self.decoded.paint_at(at);
+            let piece = &self.decoded.text.as_bytes()[at..end.min(painted.end)];
+            // A blank glyph's records are written like any other's, and then overwritten.
+            let walked = self.strike.walk_on(cursor, self.slots, piece, Known::Records, |cell, at| {
+                room[count] = (cell.fill.moved(at.px(), top), cell.edge.moved(at.px(), top));
+                count += usize::from(cell.inked);
+            });
+            (cursor, at) = (walked.ok_or(NotPlain)?, at + piece.len());
+            colors.push((count, paint.foreground));
+        }
+        glyphs.truncate(count);
+        self.width_px = self.strike.width_px(cursor);
+        Ok(self.width_px)
+    }
+
+    fn keep(&mut self) {
+        let (Stamp { glyphs, colors, bounds }, left) = (&mut *self.stamp, self.align.start_px(self.width_px));
+        if left != 0 {
+            glyphs[self.kept.0..]
+                .iter_mut()
+                .for_each(|glyph| *glyph = (glyph.0.moved(left, 0), glyph.1.moved(left, 0)));
+        }
+        *bounds = bounds.stretched(Area::sized(left, bounds.bottom, self.width_px, self.strike.metrics.line_px));
+        self.kept = (glyphs.len(), colors.len());
     }
 }

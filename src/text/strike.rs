@@ -92,6 +92,16 @@ pub(super) struct Cursor {
 
 impl Cursor {
     pub const START: Self = Self { pen: 1 << 23, previous_slot: 0 };
+
+    #[inline(always)]
+    pub fn px(self) -> i32 {
+        (self.pen >> 24) as i32
+    }
+
+    #[inline(always)]
+    pub fn distance(self) -> Fixed {
+        self.pen - Self::START.pen
+    }
 }
 
 pub(crate) struct Strike {
@@ -162,8 +172,8 @@ impl Strike {
     /// Gives up at a character or pair of which less is known than `needed`. After the first character the
     /// pen never moves left, and `text` must be short enough for its width to fit.
     #[inline(always)]
-    pub fn walk(&self, slots: &Slots, text: &[u8], needed: Known, visit: impl FnMut(&Cell, i32)) -> Option<i32> {
-        self.walk_on(Cursor::START, slots, text, needed, visit).map(|end| self.width_px(end))
+    pub fn walk(&self, slots: &Slots, text: &[u8], needed: Known, mut visit: impl FnMut(&Cell, i32)) -> Option<i32> {
+        self.walk_on(Cursor::START, slots, text, needed, |cell, at| visit(cell, at.px())).map(|end| self.width_px(end))
     }
 
     /// The width of a line that ends here.
@@ -180,7 +190,7 @@ impl Strike {
         slots: &Slots,
         text: &[u8],
         needed: Known,
-        visit: impl FnMut(&Cell, i32),
+        visit: impl FnMut(&Cell, Cursor),
     ) -> Option<Cursor> {
         match slots.kerning() {
             None => self.walk_kerned(from, slots, text, needed, visit, |_, _| Some(0)),
@@ -198,7 +208,7 @@ impl Strike {
         slots: &Slots,
         mut text: &[u8],
         needed: Known,
-        mut visit: impl FnMut(&Cell, i32),
+        mut visit: impl FnMut(&Cell, Cursor),
         kern: impl Fn(u8, u8) -> Option<Fixed>,
     ) -> Option<Cursor> {
         while let [byte, ref rest @ ..] = *text {
@@ -214,7 +224,7 @@ impl Strike {
                 return None;
             }
             pen += kern(previous, slot)?;
-            visit(cell, (pen >> 24) as i32);
+            visit(cell, Cursor { pen, previous_slot: previous });
             pen += cell.advance;
             previous = slot;
         }

@@ -5,7 +5,7 @@ use harfrust::Script;
 use super::face::Cut;
 use super::strike::{Fixed, whole_px};
 use super::*;
-use crate::{Color, Hud, Options, View};
+use crate::{Color, Hud, Options, Rect, View};
 
 const INSTALLED: [&str; 4] = ["DejaVu Sans Mono", "DejaVu Sans", "Noto Sans", "Noto Serif"];
 
@@ -64,8 +64,8 @@ fn every_path_from_a_text_to_records_gives_the_same_ones() {
 }
 
 #[test]
-fn the_table_and_the_layout_agree_on_lines_colours_and_sheets() {
-    let pieces = ["To", "AV", "T", ".", " ", "j", "1", "\n", "\x1b[31m", "\x1b[m", "\x1b[K"];
+fn the_table_and_the_layout_agree_on_lines_colours_sheets_wrapping_and_clips() {
+    let pieces = ["To", "AV", "T", ".", " ", "j", "1", "é", "-", "\n", "\x1b[31m", "\x1b[m", "\x1b[K"];
     let (mut random, mut hud) = (fastrand::Rng::with_seed(3), Hud::new(Options::default()));
     let mut fonts = vec![Font::MONO, Font::SANS];
     hud.frame_with(View::default(), 0.0, |ui| {
@@ -75,8 +75,8 @@ fn the_table_and_the_layout_agree_on_lines_colours_and_sheets() {
         }
         Ok(())
     });
-    for _ in 0..1500 {
-        let text: String = (0..random.usize(..9)).map(|_| random.choice(pieces).unwrap()).collect();
+    for _ in 0..3000 {
+        let text: String = (0..random.usize(..12)).map(|_| random.choice(pieces).unwrap()).collect();
         let style = Style {
             font: fonts[random.usize(..4)],
             size: Some(random.choice([11.0, 24.0, 31.5]).unwrap()),
@@ -84,14 +84,18 @@ fn the_table_and_the_layout_agree_on_lines_colours_and_sheets() {
             align: random.choice([Align::Left, Align::Center, Align::Right]).unwrap(),
             spacing: random.choice([0.0, 0.0, 1.5, -1.0]).unwrap(),
             background: random.bool().then_some(Color(0x80)),
+            wrap: random.bool().then(|| random.u8(..120).into()),
             ..Style::DEFAULT
         };
-        // With a width to wrap at, the escape code sends the text to the layout.
-        let [table, laid_out] = [(text.clone(), None), (format!("{text}\x1b[m"), Some(1e4))].map(|(text, wrap)| {
+        let clip =
+            Rect::new(random.u16(400..460).into(), random.u8(..30).into(), random.u8(..).into(), random.u8(..).into());
+        let clip = if random.bool() { clip } else { Rect::new(0.0, 0.0, 900.0, 900.0) };
+        // A background that is set and unset at once sends the text to the layout.
+        let [table, laid_out] = [text.clone(), format!("{text}\x1b[41m\x1b[m")].map(|text| {
             let mut size = None;
-            let frame = hud.frame_with(View::new(900, 500, 1.0), 0.0, |ui| {
+            let frame = hud.frame_with(View::new(900, 900, 1.0), 0.0, |ui| {
                 ui.canvas()
-                    .text(450.0, 9.0, text, Color::WHITE, &Style { wrap, ..style })
+                    .clip(clip, |canvas| canvas.text(450.0, 20.0, text, Color::WHITE, &style))
                     .map(|drawn| size = Some(drawn))
             });
             (frame.parts().concat(), size.unwrap())
