@@ -208,6 +208,18 @@ pub(crate) fn each(
     mut convert: impl FnMut(&Spec, &[u8], &mut Vec<u8>) -> Result<bool>,
 ) -> Result<bool> {
     while let [byte, ref rest @ ..] = *format {
+        // Text goes a word at a time: each byte that is a percent sign becomes zero, and the first borrows.
+        if byte != b'%'
+            && let Some(word) = format.first_chunk::<8>()
+        {
+            const ONES: u64 = u64::MAX / 255;
+            let bits = u64::from_le_bytes(*word) ^ (ONES * u64::from(b'%'));
+            let length = (bits.wrapping_sub(ONES) & !bits & (ONES << 7)).trailing_zeros() as usize / 8;
+            out.extend_from_slice(word);
+            out.truncate(out.len() - 8 + length);
+            format = &format[length..];
+            continue;
+        }
         if byte != b'%' || rest.first() == Some(&b'%') {
             out.push(byte);
             format = &rest[usize::from(byte == b'%')..];

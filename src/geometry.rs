@@ -80,30 +80,37 @@ pub(crate) struct Area {
 }
 
 impl Area {
+    #[inline]
     pub const fn new(left: i32, top: i32, right: i32, bottom: i32) -> Self {
         Self { left, top, right, bottom }
     }
 
+    #[inline]
     pub const fn sized(left: i32, top: i32, width: i32, height: i32) -> Self {
         Self::new(left, top, left + width, top + height)
     }
 
+    #[inline]
     pub fn width(self) -> i32 {
         self.right - self.left
     }
 
+    #[inline]
     pub fn height(self) -> i32 {
         self.bottom - self.top
     }
 
+    #[inline]
     pub fn is_empty(self) -> bool {
         self.right <= self.left || self.bottom <= self.top
     }
 
+    #[inline]
     pub fn contains(self, other: Self) -> bool {
         self.left <= other.left && self.top <= other.top && self.right >= other.right && self.bottom >= other.bottom
     }
 
+    #[inline]
     pub fn intersection(self, other: Self) -> Self {
         Self::new(
             self.left.max(other.left),
@@ -135,10 +142,12 @@ impl Area {
         )
     }
 
+    #[inline]
     pub fn moved(self, x: i32, y: i32) -> Self {
         Self::new(self.left + x, self.top + y, self.right + x, self.bottom + y)
     }
 
+    #[inline]
     pub fn grown(self, margin: i32) -> Self {
         Self::new(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
     }
@@ -152,7 +161,7 @@ pub(crate) const FAR_PX: i32 = 1 << 29;
 pub(crate) fn snap(px: f64) -> i32 {
     // Adding this leaves the number in the low bits of the sum, with 16 of fraction: far cheaper than a conversion.
     const SHIFT: f64 = (3u64 << 35) as f64 + 0.5;
-    const FAR: f64 = FAR_PX as f64;
-    let px = if px > -FAR { px } else { -FAR };
-    ((if px < FAR { px } else { FAR } + SHIFT).to_bits() >> 16) as i32
+    const FAR: [f64; 2] = [SHIFT - FAR_PX as f64, SHIFT + FAR_PX as f64];
+    let sum = if px + SHIFT > FAR[0] { px + SHIFT } else { FAR[0] };
+    (if sum < FAR[1] { sum } else { FAR[1] }.to_bits() >> 16) as i32
 }

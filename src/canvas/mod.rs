@@ -6,6 +6,7 @@ mod shapes;
 mod stamps;
 mod text;
 
+use std::cmp::Ordering;
 use std::path::Path;
 
 use rustc_hash::FxHashMap;
@@ -153,16 +154,16 @@ impl Canvas {
     /// The whole pixels of `rect`. One that has any size keeps at least a pixel.
     #[inline(always)]
     pub(crate) fn area(&self, rect: Rect) -> Area {
-        let span = |start: f64, length: f64| {
-            let end = start + length;
-            if end > start {
-                let first = snap(start * self.scale);
-                return (first, snap(end * self.scale).max(first + 1));
-            }
-            let first = snap(end * self.scale);
-            (first, if end < start { snap(start * self.scale).max(first + 1) } else { first })
+        let Rect { x, y, width, height } = rect;
+        let [left, top, right, bottom] = [x, y, x + width, y + height].map(|length| snap(length * self.scale));
+        if left < right && top < bottom {
+            return Area::new(left, top, right, bottom);
+        }
+        let span = |start: f64, length: f64, [a, b]: [i32; 2]| {
+            let has_size = (start + length).partial_cmp(&start).is_some_and(Ordering::is_ne);
+            (a.min(b), if has_size { a.max(b).max(a.min(b) + 1) } else { a.min(b) })
         };
-        let ((left, right), (top, bottom)) = (span(rect.x, rect.width), span(rect.y, rect.height));
+        let ((left, right), (top, bottom)) = (span(x, width, [left, right]), span(y, height, [top, bottom]));
         Area::new(left, top, right, bottom)
     }
 

@@ -8,7 +8,7 @@ use crate::geometry::Area;
 use crate::text::{Known, Outline, PLAIN_BYTES, Stamp, Style};
 
 impl Canvas {
-    /// The fast path: one pass from bytes to records. It keeps nothing unless the whole line is plain and visible.
+    /// The fast path: one pass from bytes to records. It keeps nothing unless the whole line is plain.
     #[inline(never)]
     pub(super) fn stamp_plain(
         &mut self,
@@ -21,23 +21,20 @@ impl Canvas {
         if text.len() > PLAIN_BYTES || !self.has_room(2 * text.len()) {
             return None;
         }
-        let (safe, (strike, slots)) = (self.safe_area(), self.typesetter.table());
+        let (strike, slots) = self.typesetter.table();
         let line_px = strike.metrics.line_px;
-        if x < safe.left || y < safe.top || y + line_px > safe.bottom {
-            return None;
-        }
         let edge_color = outline.color(color);
         let (pen, edge_ink) = (Pen::new(x, y), self.frame.next_ink(edge_color));
         let ink = if edge_color == color { edge_ink } else { edge_ink.following() };
         let mut count = 0;
         // A blank glyph's record is written like any other, and then overwritten.
-        let (width_px, records) = if outline == Outline::None {
+        let (width_px, mut edges) = if outline == Outline::None {
             let room = self.frame.room(text.len());
             let width_px = strike.walk(slots, text, Known::Records, |cell, px| {
                 room[count] = cell.fill.at(pen.right(px), ink);
                 count += usize::from(cell.inked);
             })?;
-            (width_px, count)
+            (width_px, 0)
         } else {
             let room = self.frame.room(2 * text.len());
             let (edges, fills) = room.split_at_mut(text.len());
@@ -49,29 +46,42 @@ impl Canvas {
             if count < text.len() {
                 room.copy_within(text.len()..text.len() + count, count);
             }
-            (width_px, 2 * count)
+            (width_px, count)
         };
-        if x + width_px > safe.right {
-            return None;
+        let bounds = Area::sized(x, y, width_px, line_px);
+        if !self.safe_area().contains(bounds) {
+            [edges, count] = self.cut_line(bounds, [edges, count])?;
+        }
+        if edges > 0 && (edge_color != color || count == 0) {
+            self.frame.ink(edge_color);
         }
         if count > 0 {
-            if edge_color != color {
-                self.frame.ink(edge_color);
-            }
             self.frame.ink(color);
-            self.frame.keep(records);
-            self.frame.glyphs += count;
         }
+        self.frame.keep(edges + count);
+        self.frame.glyphs += count;
         Some((width_px, line_px))
+    }
+
+    /// Cuts the edges and fills of a line, which are in the frame's room, to the clip. Returns how many are left.
+    #[inline(never)]
+    fn cut_line(&mut self, bounds: Area, [edges, fills]: [usize; 2]) -> Option<[usize; 2]> {
+        let reach = bounds.grown(self.typesetter.table().0.overhang_px);
+        if reach.intersection(self.clip).is_empty() {
+            return Some([0, 0]);
+        }
+        let (room, clip) = (self.frame.room(edges + fills), Some(self.clip).filter(|_| Record::can_reach(reach))?);
+        let kept = cut(&mut room[..edges], 0, clip);
+        Some([kept, cut(&mut room[kept..], edges - kept, clip)])
     }
 
     /// The area in which text from the table needs no clipping. At the picture's edges the GPU cuts what overhangs.
     #[inline]
-    pub(super) fn safe_area(&mut self) -> Area {
+    fn safe_area(&mut self) -> Area {
         if self.outer_clips.is_empty() { self.clip } else { self.clip.grown(-self.typesetter.table().0.overhang_px) }
     }
 
-    /// Draws plain text that has several lines or colours, or needs clipping. Returns its size, if it was such a text.
+    /// Draws plain text that has several lines or colours. Returns its size, if it was such a text.
     pub(super) fn stamp_lines(
         &mut self,
         x: i32,
@@ -124,15 +134,9 @@ impl Canvas {
         clip: Option<Area>,
     ) -> Result<usize> {
         let ink = self.frame.next_ink(color);
-        let (room, placed) = (self.frame.room(records.len()).iter_mut(), records.map(|record| record.at(pen, ink)));
-        let put = |count: usize, (record, to): (Record, &mut Record)| {
-            *to = record;
-            count + 1
-        };
-        let count = match clip {
-            None => placed.zip(room).fold(0, put),
-            Some(clip) => placed.filter_map(|record| record.cut(clip)).zip(room).fold(0, put),
-        };
+        let room = self.frame.room(records.len());
+        room.iter_mut().zip(records).for_each(|(to, record)| *to = record.at(pen, ink));
+        let count = clip.map_or(room.len(), |clip| cut(room, 0, clip));
         if count > 0 {
             self.need_room(count)?;
             self.frame.ink(color);
@@ -140,4 +144,16 @@ impl Canvas {
         }
         Ok(count)
     }
+}
+
+/// Moves what `clip` leaves of the records from `first` on to the start, and returns how many that is.
+#[inline]
+fn cut(records: &mut [Record], first: usize, clip: Area) -> usize {
+    let mut count = 0;
+    for index in first..records.len() {
+        if let Some(record) = records[index].cut(clip) {
+            (records[count], count) = (record, count + 1);
+        }
+    }
+    count
 }

@@ -7,7 +7,7 @@ use crate::color::Color;
 use crate::error::Result;
 use crate::frame::Record;
 use crate::geometry::{Area, Size, snap};
-use crate::text::{Align, Block, Known, Outline, PLAIN_BYTES, Style};
+use crate::text::{Align, Block, Known, Outline, PLAIN_BYTES, SMALL_PX, Style};
 
 /// What a text turned out to need.
 enum Laid {
@@ -123,7 +123,7 @@ impl Canvas {
         let laid = self.lay_out(text, style)?;
         let size_px @ (width_px, height_px) = self.size_px(&laid);
         let bounds = Area::sized(x + style.align.start_px(width_px), y, width_px, height_px);
-        let metrics = self.typesetter.metrics();
+        let metrics = *self.typesetter.metrics();
         // Negative spacing can take glyphs anywhere to the left.
         if metrics.spacing >= 0 && bounds.grown(metrics.reach_px()).intersection(self.clip).is_empty() {
             return Ok(size_px);
@@ -134,10 +134,9 @@ impl Canvas {
             Laid::Plain(_) => {
                 let stamp =
                     |canvas: &mut Self| canvas.stamp_plain(bounds.left, y, text, color, style.outline).is_some();
-                if self.safe_area().contains(bounds)
-                    && (stamp(self) || self.typesetter.learn(text, Some(&mut self.atlas))? && stamp(self))
-                    || self.stamp_lines(x, y, text, color, &Style { background: None, ..*style })?.is_some()
-                {
+                // Large glyphs that are cut off are not worth rasterising.
+                let may_learn = metrics.size_px <= SMALL_PX || self.clip.contains(bounds);
+                if stamp(self) || may_learn && self.typesetter.learn(text, Some(&mut self.atlas))? && stamp(self) {
                     return Ok(size_px);
                 }
                 match self.typesetter.cached_block(text, style) {

@@ -48,6 +48,8 @@ use crate::limits;
 
 /// The longest line that the table places.
 pub(crate) const PLAIN_BYTES: usize = 1024;
+/// Up to this size, plain characters are rasterised even if they may be out of sight.
+pub(crate) const SMALL_PX: f64 = 128.0;
 const SIGHTINGS: usize = 1 << 14;
 const MAX_STRIKES: usize = 512;
 /// Bytes of blocks to keep.

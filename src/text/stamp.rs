@@ -8,16 +8,15 @@ use super::slots::Slots;
 use super::strike::{Cursor, Known, Strike};
 use super::style::{Align, Style};
 use super::wrap::{Lines, wrap};
-use super::{PLAIN_BYTES, Typesetter};
+use super::{PLAIN_BYTES, SMALL_PX, Typesetter};
 use crate::atlas::Atlas;
 use crate::color::Color;
 use crate::error::Result;
 use crate::frame::Record;
 use crate::geometry::Area;
 
-/// The longest and largest text that is stamped from the table. More is mostly off screen, and is not rasterised there.
+/// The longest text that is stamped from the table. More is mostly off screen.
 const LINES_BYTES: usize = 8 * PLAIN_BYTES;
-const LINES_PX: i32 = 128;
 
 /// Records relative to the point that the text is drawn at.
 #[derive(Default)]
@@ -55,7 +54,7 @@ impl Typesetter {
     #[inline(never)]
     pub fn stamp_lines(&mut self, atlas: &mut Atlas, text: &[u8], style: &Style, stamp: &mut Stamp) -> Result<bool> {
         let (metrics, wrap_px) = (self.metrics(), self.wrap_px(style));
-        if text.len() > LINES_BYTES || metrics.size_px > LINES_PX.into() || metrics.line_px > 2 * LINES_PX {
+        if text.len() > LINES_BYTES || metrics.size_px.max(f64::from(metrics.line_px / 2)) > SMALL_PX {
             return Ok(false);
         }
         let decoded = &ansi::decode(text);
