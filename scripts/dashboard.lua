@@ -15,11 +15,14 @@ local next_sorting = -math.huge
 local function sort_keys(room)
   local keys, rest = hud.keys("*", { natural = true }), {}
   graphed = {}
-  for index = 1, math.min(#keys, MOST_KEYS) do
-    local key = keys[index]
-    if not (key:find("^sys%.") or key:find("^proc%.")) then
-      local list = #graphed < room and hud.changed(key) and type(hud.get(key)) == "number" and graphed or rest
-      list[#list + 1] = key
+  -- Keys such as ball.12.x come in crowds, so those with no number go first.
+  for _, is_numbered in ipairs({ false, true }) do
+    for index = 1, math.min(#keys, MOST_KEYS) do
+      local key = keys[index]
+      if (key:find("%d") ~= nil) == is_numbered and not (key:find("^sys%.") or key:find("^proc%.")) then
+        local list = #graphed < room and hud.changed(key) and type(hud.get(key)) == "number" and graphed or rest
+        list[#list + 1] = key
+      end
     end
   end
   others = #keys > MOST_KEYS and "*" or rest
@@ -62,10 +65,10 @@ function draw(frame)
   end
   -- Two columns, which share the width when there is little of it.
   local width = frame.width < 1280 and GRAPH_WIDTH or nil
-  local log_width = width and math.min(480, frame.width - GRAPH_WIDTH - 3 * MARGIN)
+  local left_width = width and math.min(480, frame.width - GRAPH_WIDTH - 3 * MARGIN)
   local side = #graphed + log_rows > 0 and "top-right" or "top-left"
-  ui.panel(graphs)
-  if log_rows > 0 then ui.panel({ title = "log", width = log_width }, function() ui.log(log_rows) end) end
+  ui.panel({ width = left_width }, graphs)
+  if log_rows > 0 then ui.panel({ title = "log", width = left_width }, function() ui.log(log_rows) end) end
   ui.panel({ anchor = side, title = "system", width = width }, function() system(is_alone) end)
   if has_others then ui.panel({ anchor = side, title = "values", width = width }, function() ui.watch(others) end) end
 end

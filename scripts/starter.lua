@@ -3,7 +3,7 @@
 
 ---@param frame Frame
 function draw(frame)
-  textf(16, 16, 0xFFCC00FF, "hello from hud.lua, %.0f s in", frame.time)
+  textf(16, frame.height - 32, 0xFFCC00FF, "hello from hud.lua, %.0f s in", frame.time)
 
   ui.panel({ anchor = "top-right", title = "my program" }, function()
     ui.graph("frame_ms", { budget = 16.7 })

@@ -252,9 +252,10 @@ function ui.watch(glob) end
 ---@field min? number
 ---@field max? number
 ---@field budget? number A value to mark. What exceeds it turns red.
+---@field floor? number A value to mark. What falls below it turns red.
 ---@field height? number
 
----@param keys string|string[]|number[] A key, keys, or the numbers themselves.
+---@param keys string|string[]|number[] A key, a glob, keys, or the numbers themselves.
 ---@param options? GraphOptions
 function ui.graph(keys, options) end
 

@@ -179,7 +179,10 @@ impl Canvas {
 
     #[cold]
     pub(crate) fn full(&self) -> Error {
-        error!("more than the limit of {} records in one frame; draw less", self.record_limit)
+        error!(
+            "more than the limit of {} records in one frame; draw less, or look for an endless loop",
+            self.record_limit
+        )
     }
 
     #[inline(always)]

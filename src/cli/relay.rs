@@ -6,6 +6,7 @@ use std::io::{self, Read, Write};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::Path;
 use std::process::{Child, Command, ExitCode, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -46,7 +47,7 @@ impl Channel {
         let _ = rustix::termios::tcsetwinsize(&self.from, rustix::termios::tcgetwinsize(&self.to).unwrap_or(usual));
     }
 
-    /// Copies until the output closes, or until `ended` does and nothing is left.
+    /// Copies until the output closes, or until `ended` does and nothing is left but what the children may write.
     fn relay(&self, overlay: &Client, program: Pid, ended: &UnixStream) {
         let (mut buffer, mut splitter, mut late_bytes) = (vec![0; 64 << 10], Splitter::default(), 0);
         while late_bytes < LAST_BYTES {
@@ -57,7 +58,9 @@ impl Channel {
             if has_ended && poll(&mut events[..1], Some(&Default::default())) == Ok(0) {
                 break;
             }
-            let Ok(count @ 1..) = (&self.from).read(&mut buffer) else { break };
+            let Ok(count @ 1..) = (&self.from).read(&mut buffer) else {
+                return splitter.finish(|line| overlay.send(line));
+            };
             late_bytes += if has_ended { count } else { 0 };
             splitter.push(&buffer[..count], |line| overlay.send(line));
             if self.write(&buffer[..count]).is_err_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe) && !has_ended
@@ -66,18 +69,20 @@ impl Channel {
                 let _ = kill_process(program, Signal::PIPE);
             }
         }
-        splitter.finish(|line| overlay.send(line));
+        if let Err(cause) = self.hand_over() {
+            say(format!("cannot run cat for the output of the program's children: {cause}"));
+        }
     }
 
-    /// If the program has left children that still write here, leaves a `cat` to pass that on until they end.
-    fn hand_over(self) {
-        let mut events = [PollFd::new(&self.from, PollFlags::empty())];
-        if poll(&mut events, Some(&Default::default())) == Ok(0) {
-            // It ends with an error, as every read of a terminal that has closed does. We end first, so it is no zombie.
-            let started = Command::new("cat").stdin(self.from).stdout(self.to).stderr(Stdio::null()).spawn();
-            let _ = started
-                .inspect_err(|cause| say(format!("cannot run cat for the output of the program's children: {cause}")));
-        }
+    /// Leaves a `cat` to pass on what the program's children write, until they end.
+    fn hand_over(&self) -> io::Result<()> {
+        // It ends with an error, as every read of a terminal that has closed does. We end first, so it is no zombie.
+        Command::new("cat")
+            .stdin(self.from.try_clone()?)
+            .stdout(self.to.try_clone()?)
+            .stderr(Stdio::null())
+            .spawn()
+            .map(drop)
     }
 
     /// Writes all, even to an output that another program has made non-blocking.
@@ -97,7 +102,12 @@ impl Channel {
 
 pub fn run(arguments: &OverlayArguments) -> Result<ExitCode> {
     overlay::find_scripts(arguments)?;
-    relay(arguments).map_err(|cause| Error::new(format!("cannot run {}: {cause}", arguments.program[0].display())))
+    relay(arguments).map_err(|cause| {
+        let program = Path::new(&arguments.program[0]);
+        let is_here = cause.kind() == io::ErrorKind::NotFound && program.is_file() && program.iter().count() == 1;
+        let cure = if is_here { format!("; write ./{}", program.display()) } else { String::new() };
+        Error::new(format!("cannot run {}: {cause}{cure}", program.display()))
+    })
 }
 
 fn relay(arguments: &OverlayArguments) -> io::Result<ExitCode> {
@@ -151,7 +161,6 @@ fn relay(arguments: &OverlayArguments) -> io::Result<ExitCode> {
         }
     })?;
     drop(client);
-    channels.into_iter().for_each(Channel::hand_over);
     if let Some(overlay) = overlay {
         end_overlay(overlay);
     }

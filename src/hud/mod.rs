@@ -130,7 +130,7 @@ impl Hud {
         }
         #[cfg(feature = "lua")]
         self.scripts.run(self.time, Some(&mut banners));
-        banners.extend(self.report_notices(false).into_iter().map(|message| Banner { message, ..Banner::default() }));
+        banners.extend(self.report_notices(false).into_iter().map(Banner::notice));
         let mut ui = self.ui.borrow_mut();
         // These fail only in a frame that is already full, which has been reported.
         let _ = top(&mut ui);

@@ -172,6 +172,8 @@ impl Scripts {
             }
             if let Some(banners) = &mut banners {
                 seat.record().faults.add_banners(time, seat.script.is_some(), banners);
+                let warning = seat.script.as_ref().and_then(|script| script.warning(time));
+                banners.extend(warning.map(Banner::notice));
             }
         }
         let spare = self.env().spare_fonts.take();

@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::files::Files;
 use crate::error::printable;
+use crate::store::Store;
 
 /// What the prelude is called in Lua's messages.
 pub(super) const PRELUDE: &str = "[luahud]";
@@ -70,13 +71,36 @@ impl Failure {
 /// The binding that a call of something undefined was most likely meant for.
 fn suggestion(message: &str) -> Option<&'static str> {
     let (kind, name) = message.strip_prefix("attempt to call a nil value (")?.strip_suffix("')")?.split_once(" '")?;
-    let names =
+    let mut names =
         super::api::bindings().map(|binding| binding.signature.name).filter_map(|known| match known.split_once('.') {
             Some(("hud" | "ui", field)) if kind == "field" => Some(field),
             None if kind == "global" => Some(known),
             _ => None,
         });
-    names.filter(|known| *known != name).find(|known| strsim::damerau_levenshtein(known, name) <= 1 + name.len() / 8)
+    names.find(|known| is_slip(known, name))
+}
+
+/// What to add to an error about nil on a line that names one of the keys that had no value.
+pub(super) fn missed_key_hint(fault: &Fault, missed: &[String], store: &Store) -> Option<String> {
+    let source = fault.source.as_ref().filter(|_| fault.message.contains("nil"))?;
+    let is_named = |key: &&String| {
+        source.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| key.rsplit('.').next() == Some(word))
+    };
+    let key = missed.iter().filter(is_named).find(|key| store.reading(key).is_none())?;
+    // A script may fail in every frame, so only so many keys are compared.
+    let known = store.keys("*");
+    Some(match known.iter().take(if key.len() <= 64 { 500 } else { 0 }).find(|known| is_slip(known, key)) {
+        Some(known) => format!("; '{key}' has no value; did you mean '{known}'?"),
+        None => format!("; '{key}' has no value yet, so give it a default: hud.get(\"{key}\", 0)"),
+    })
+}
+
+/// Whether `written` is a slip of the hand for `meant`.
+fn is_slip(meant: &str, written: &str) -> bool {
+    let most = 1 + written.len() / 8;
+    meant != written
+        && meant.len().abs_diff(written.len()) <= most
+        && strsim::damerau_levenshtein(meant, written) <= most
 }
 
 /// Splits `:12: message`.

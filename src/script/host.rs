@@ -104,6 +104,8 @@ pub(super) struct Host {
     pub sources_changed: Cell<bool>,
     pub colors: RefCell<FxHashMap<Box<[u8]>, Color>>,
     pub warned: RefCell<HashSet<Option<Place>>>,
+    /// The last warning for the screen, and when it was given.
+    pub warning: RefCell<Option<(String, f64)>>,
     /// By the name that the script gave.
     pub font_names: RefCell<FxHashMap<Box<str>, Font>>,
     pub fonts: RefCell<HashSet<Font>>,
@@ -134,6 +136,7 @@ impl Host {
             sources_changed: Cell::new(true),
             colors: RefCell::default(),
             warned: RefCell::default(),
+            warning: RefCell::default(),
             font_names: RefCell::default(),
             fonts: RefCell::default(),
             images: RefCell::default(),

@@ -75,7 +75,9 @@ impl Script {
 
     fn explain(&self, failure: Failure) -> Fault {
         let host = self.host();
-        failure.explain(&host.origin.name, &host.files.borrow(), host.env.options.memory_limit)
+        let mut fault = failure.explain(&host.origin.name, &host.files.borrow(), host.env.options.memory_limit);
+        fault.message.extend(fault::missed_key_hint(&fault, &host.missed_keys.borrow(), &host.env.options.store));
+        fault
     }
 
     fn run(&self, phase: Phase, function: Ref, arguments: &[Item<'_>]) -> Result<(), Fault> {
@@ -122,6 +124,13 @@ impl Script {
     /// Keys that had no value when the script asked, which may be why it failed.
     pub fn missed_keys(&self) -> Vec<String> {
         self.host().missed_keys.take()
+    }
+
+    /// A warning to show, if it has given one lately.
+    pub fn warning(&self, time: f64) -> Option<String> {
+        const SHOWN_SECONDS: f64 = 10.0;
+        let warning = self.host().warning.borrow();
+        warning.as_ref().filter(|warning| time - warning.1 < SHOWN_SECONDS).map(|warning| warning.0.clone())
     }
 
     pub fn files(&self) -> Files {

@@ -29,6 +29,8 @@ pub struct Reading {
     pub unit: Option<Arc<str>>,
     /// When it came, in seconds on the store's clock.
     pub time: f64,
+    /// The seconds between that and the last value that came earlier, or 0.
+    pub interval: f64,
     /// Whether the key has ever had another value.
     pub has_changed: bool,
 }

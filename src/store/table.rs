@@ -52,6 +52,7 @@ impl Table {
         }
         // Threads read the clock before they get the lock, and senders give times of their own.
         let time = if time < reading.time { reading.time } else { time };
+        reading.interval = if time > reading.time { time - reading.time } else { reading.interval };
         let number = value.number();
         reading.has_changed |= reading.value != value;
         (reading.value, reading.time) = (value, time);
@@ -84,7 +85,7 @@ impl Table {
             return self.lose(Loss::TextValues, 1);
         }
         self.text_bytes += value.text_bytes();
-        let reading = Reading { value: value.clone(), unit: None, time, has_changed: false };
+        let reading = Reading { value: value.clone(), unit: None, time, interval: 0.0, has_changed: false };
         let shared: Arc<str> = key.into();
         self.entries.insert(shared.clone(), Entry { reading, history: VecDeque::new() });
         self.sorted.insert(Natural(shared));

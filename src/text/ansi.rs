@@ -47,8 +47,10 @@ pub(crate) fn decode(bytes: &[u8]) -> Decoded<'_> {
     let mut decoder = Decoder { text: String::with_capacity(text.len()), spans: Vec::with_capacity(8), is_idle: true };
     let (mut parser, mut at) = (Parser::<DefaultCharAccumulator>::new(), 0);
     while let Some(&byte) = text.as_bytes().get(at) {
-        if decoder.is_idle && !is_control(byte) {
-            let length = text.as_bytes()[at..].iter().take_while(|&&byte| !is_control(byte)).count();
+        // The control characters above ASCII start with this byte.
+        let is_text = |byte: u8| !is_control(byte) && byte != 0xC2;
+        if decoder.is_idle && is_text(byte) {
+            let length = text.as_bytes()[at..].iter().take_while(|&&byte| is_text(byte)).count();
             decoder.text.push_str(&text[at..at + length]);
             at += length;
         } else {

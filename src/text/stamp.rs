@@ -66,6 +66,8 @@ impl Typesetter {
         let mut attempt = |typesetter: &mut Self| {
             let (strike, slots) = typesetter.table();
             stamp.bounds = Area::default();
+            stamp.glyphs.clear();
+            stamp.colors.clear();
             Stamper { strike, slots, decoded, start: 0, align: style.align, stamp, kept: (0, 0), width_px: 0 }
                 .run(wrap_px)
                 .is_ok()

@@ -65,7 +65,7 @@ fn every_path_from_a_text_to_records_gives_the_same_ones() {
 
 #[test]
 fn the_table_and_the_layout_agree_on_lines_colours_sheets_wrapping_and_clips() {
-    let pieces = ["To", "AV", "T", ".", " ", "j", "1", "é", "-", "\n", "\x1b[31m", "\x1b[m", "\x1b[K"];
+    let pieces = ["To", "AV", "T", ".", " ", "j", "1", "é", "°", "-", "\n", "\x1b[31m", "\x1b[m", "\x1b[K"];
     let (mut random, mut hud) = (fastrand::Rng::with_seed(3), Hud::new(Options::default()));
     let mut fonts = vec![Font::MONO, Font::SANS];
     hud.frame_with(View::default(), 0.0, |ui| {
@@ -84,7 +84,7 @@ fn the_table_and_the_layout_agree_on_lines_colours_sheets_wrapping_and_clips() {
             align: random.choice([Align::Left, Align::Center, Align::Right]).unwrap(),
             spacing: random.choice([0.0, 0.0, 1.5, -1.0]).unwrap(),
             background: random.bool().then_some(Color(0x80)),
-            wrap: random.bool().then(|| random.u8(..120).into()),
+            wrap: random.bool().then(|| random.i8(-9..120).into()),
             ..Style::DEFAULT
         };
         let clip =

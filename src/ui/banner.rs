@@ -9,6 +9,8 @@ use crate::geometry::Rect;
 use crate::text::Style;
 
 const MAX_WIDTH: f64 = 100.0 * COLUMN;
+/// A banner goes between the panels at the top if they leave it this much room.
+const LEAST_WIDTH: f64 = 36.0 * COLUMN;
 const MESSAGE_CHARS: usize = 400;
 const MESSAGE_LINES: usize = 4;
 
@@ -21,6 +23,12 @@ pub(crate) struct Banner {
     pub message: String,
     /// A line number, and that line.
     pub source: Option<(u32, String)>,
+}
+
+impl Banner {
+    pub fn notice(message: String) -> Self {
+        Self { message, ..Self::default() }
+    }
 }
 
 impl Ui {
@@ -39,6 +47,10 @@ impl Ui {
     /// Returns its bottom.
     fn draw_banner(&mut self, banner: &Banner, top: f64) -> Result<f64> {
         let screen = self.canvas.view().size();
+        let (left, right) = match self.stacks.free_top(screen.width) {
+            (left, right) if right - left >= LEAST_WIDTH => (left, right),
+            _ => (0.0, screen.width),
+        };
         let mut brush = Brush::new(&mut self.canvas, PANEL);
         let message = printable(&shorten(&banner.message, MESSAGE_CHARS))
             .lines()
@@ -60,7 +72,7 @@ impl Ui {
             .into_iter()
             .fold(0.0, f64::max)
             .min(MAX_WIDTH)
-            .min(screen.width - 2.0 * (MARGIN + PADDING))
+            .min(right - left - 2.0 * (MARGIN + PADDING))
             .max(COLUMN);
         let style = Style { wrap: Some(width as f32 + 0.5), ..BODY };
         let message_height = brush.canvas.measure(&message, &style)?.height;
@@ -69,7 +81,9 @@ impl Ui {
         let height = message_height + ROW * rows.iter().sum::<f64>() + 4.0 * STEP;
 
         let accent = if heading.is_some() { DANGER } else { WARNING };
-        let frame = Rect::new(((screen.width - width) / 2.0 - PADDING).round(), top, width + 2.0 * PADDING, height);
+        let centered = (screen.width - width) / 2.0 - PADDING;
+        let x = centered.min(right - MARGIN - width - 2.0 * PADDING).max(left + MARGIN);
+        let frame = Rect::new(x.round(), top, width + 2.0 * PADDING, height);
         let inner = Rect::new(frame.x + 1.0, top + 1.0, frame.width - 2.0, height - 2.0);
         brush.canvas.rect_with(frame, accent, Corners { radius: RADIUS, stroke: 0.0 })?;
         brush.canvas.rect_with(inner, PANEL.with_alpha(0xFF), Corners { radius: RADIUS - 1.0, stroke: 0.0 })?;

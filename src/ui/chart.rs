@@ -25,6 +25,8 @@ pub struct Graph {
     pub max: Option<f64>,
     /// A value to mark with a line. What exceeds it turns red.
     pub budget: Option<f64>,
+    /// The same, for a value such as a frame rate: what falls below it turns red.
+    pub floor: Option<f64>,
     /// The height of the plot in logical pixels. Default: 56.
     pub height: Option<f64>,
 }
@@ -46,19 +48,22 @@ pub(super) struct Chart {
 }
 
 impl Chart {
-    fn plot_height(&self) -> f64 {
-        self.options.height.filter(|height| height.is_finite()).unwrap_or(14.0 * STEP).clamp(2.0 * STEP, 4096.0)
+    fn plot_height(&self, is_low: bool) -> f64 {
+        let height = self.options.height.filter(|height| height.is_finite()).unwrap_or(14.0 * STEP);
+        height.clamp(2.0 * STEP, if is_low { 6.0 * STEP } else { 4096.0 })
     }
 
-    pub fn height(&self) -> f64 {
-        self.series.len() as f64 * 2.0 * ROW + self.plot_height() + STEP
+    /// A low chart has a small plot, and no figures under it.
+    pub fn height(&self, is_low: bool) -> f64 {
+        self.series.len() as f64 * if is_low { ROW } else { 2.0 * ROW } + self.plot_height(is_low) + STEP
     }
 
     fn bounds(&self) -> (f64, f64) {
         let finite = |bound: Option<f64>| bound.filter(|bound| bound.is_finite());
         let (min, max) = (finite(self.options.min), finite(self.options.max));
         let extremes = self.series.iter().filter_map(|series| series.stats).flat_map(|stats| [stats.min, stats.max]);
-        let wanted = extremes.chain([finite(self.options.budget), min, max].into_iter().flatten());
+        let wanted =
+            extremes.chain([finite(self.options.budget), finite(self.options.floor), min, max].into_iter().flatten());
         let (low, high) =
             wanted.map(|value| (value, value)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
         let (low, high) = numbers::round_bounds(low, high);
@@ -66,19 +71,19 @@ impl Chart {
         if low < high { (low, high) } else { (low, low + low.abs().max(1.0)) }
     }
 
-    pub fn draw(&self, brush: &mut Brush<'_>, place: Rect, unit_width: f64) -> Result<()> {
+    pub fn draw(&self, brush: &mut Brush<'_>, place: Rect, is_low: bool, unit_width: f64) -> Result<()> {
         let mut row = Rect { height: ROW, ..place };
         for series in &self.series {
             series.heading.draw(brush, row, unit_width)?;
             row.y += ROW;
         }
-        let plot = Rect { y: row.y + STEP / 2.0, height: self.plot_height(), ..row };
+        let plot = Rect { y: row.y + STEP / 2.0, height: self.plot_height(is_low), ..row };
         brush.canvas.rect(plot, brush.ink(WELL))?;
         if self.series.iter().any(|series| series.stats.is_some()) {
             self.draw_plot(brush, plot)?;
         }
         row.y = plot.y + plot.height + STEP / 2.0;
-        for series in &self.series {
+        for series in self.series.iter().filter(|_| !is_low) {
             let color = if self.series.len() > 1 { series.color } else { LABEL };
             if let Some(stats) = series.stats {
                 draw_figures(brush, row, stats, series.decimals, color)?;
@@ -106,7 +111,7 @@ impl Chart {
                 + half_line
                 + ((high / 2.0 - value / 2.0) / (high / 2.0 - low / 2.0)).clamp(0.0, 1.0) * height_px
         };
-        let budget = self.options.budget.filter(|budget| (low..=high).contains(budget));
+        let Graph { budget, floor, .. } = self.options;
         for series in &self.series {
             let columns = columns(&series.samples, self.span, area.width().max(1) as usize);
             let spans = || (area.left..).zip(&columns).filter(|(_, (least, most))| least <= most);
@@ -115,11 +120,14 @@ impl Chart {
                 brush.canvas.fill_merged(shade, series.color.with_alpha(0x2C))?;
             }
             for (x, &(least, most)) in spans() {
-                let color = if self.options.budget.is_some_and(|budget| most > budget) { DANGER } else { series.color };
+                let is_bad = budget.is_some_and(|budget| most > budget) || floor.is_some_and(|floor| least < floor);
+                let color = if is_bad { DANGER } else { series.color };
                 brush.canvas.column(x, y_px(most) - half_line, y_px(least) + half_line, brush.ink(color))?;
             }
         }
-        if let Some(y) = budget.map(|budget| y_px(budget) as i32) {
+        for y in
+            budget.into_iter().chain(floor).filter(|mark| (low..=high).contains(mark)).map(|mark| y_px(mark) as i32)
+        {
             let (dash, thickness) = ((STEP * scale).ceil() as i32, scale.max(1.0) as i32);
             let dashes = (area.left..area.right)
                 .step_by(2 * dash as usize)

@@ -17,7 +17,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 pub(crate) use self::banner::Banner;
 pub use self::chart::Graph;
 pub use self::panel::{Anchor, Panel};
-use self::panel::{Open, Widget, Widths};
+use self::panel::{Open, Stack, Widget, Widths};
 #[cfg(feature = "lua")]
 pub(crate) use self::widgets::MAX_COLUMNS;
 use crate::canvas::Canvas;
@@ -59,7 +59,6 @@ pub struct Ui {
     open: Vec<Open>,
     loose: Open,
     widget_count: usize,
-    /// How far the panels at each anchor reach, and how many there are.
     stacks: Stacks,
     widths: FxHashMap<u64, Widths>,
     /// The most decimals that each name has needed, and the most that each table's column or bar has reached.
@@ -69,7 +68,16 @@ pub struct Ui {
     time: f64,
 }
 
-pub(crate) type Stacks = [(Option<f64>, usize); 9];
+/// The panels of this frame at each anchor.
+#[derive(Clone, Copy, Default)]
+struct Stacks([Stack; 9]);
+
+impl Stacks {
+    /// The left and right of the gap between the panels in the top corners.
+    fn free_top(&self, screen_width: f64) -> (f64, f64) {
+        (self.0[Anchor::TopLeft as usize].across, screen_width - self.0[Anchor::TopRight as usize].across)
+    }
+}
 
 /// The entry for `id` in one of the tables that keep layouts still.
 fn remembered<T: Default>(table: &mut FxHashMap<u64, T>, id: impl Hash) -> &mut T {
@@ -80,7 +88,7 @@ fn remembered<T: Default>(table: &mut FxHashMap<u64, T>, id: impl Hash) -> &mut 
 }
 
 fn too_many_widgets() -> Error {
-    error!("more than the limit of {} widgets in one frame; draw less", limits::WIDGETS)
+    error!("more than the limit of {} widgets in one frame; draw less, or look for an endless loop", limits::WIDGETS)
 }
 
 impl Ui {
@@ -146,10 +154,10 @@ impl Ui {
             return Ok(());
         }
         let anchor = panel.options.anchor;
-        let (stacked, count) = &mut self.stacks[anchor as usize];
-        *count += 1;
-        let widths = remembered(&mut self.widths, (anchor, *count, &panel.options.title));
-        panel.draw(&mut self.canvas, widths, stacked)
+        let stack = &mut self.stacks.0[anchor as usize];
+        stack.count += 1;
+        let widths = remembered(&mut self.widths, (anchor, stack.count, &panel.options.title));
+        panel.draw(&mut self.canvas, widths, stack)
     }
 
     fn add(&mut self, widget: Widget) -> Result<()> {

@@ -79,11 +79,10 @@ pub(super) enum Widget {
 }
 
 impl Widget {
-    /// The height when no list has more than `rows`.
-    fn height(&self, rows: usize) -> f64 {
+    fn height(&self, squeeze: Squeeze) -> f64 {
         match self {
-            Self::List(list) => list.len().min(rows) as f64 * ROW,
-            Self::Chart(chart) => chart.height(),
+            Self::List(list) => list.len().min(squeeze.rows) as f64 * ROW,
+            Self::Chart(chart) => chart.height(squeeze.has_low_charts),
             Self::Bar(_) => Bar::HEIGHT,
             Self::Separator => 3.0 * STEP,
         }
@@ -112,33 +111,53 @@ pub(super) struct Widths {
     unit: f64,
 }
 
+/// The panels at one anchor.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Stack {
+    pub count: usize,
+    /// How far they reach from its top or bottom, and from its side.
+    down: Option<f64>,
+    pub across: f64,
+}
+
+/// How far widgets give way to fit the screen.
+#[derive(Clone, Copy)]
+struct Squeeze {
+    /// The most that a list has.
+    rows: usize,
+    has_low_charts: bool,
+}
+
 /// Where a box of this length starts on one axis: at its start (0), middle (1) or end (2), moved inwards.
 fn start(third: usize, room: f64, length: f64, offset: f64) -> f64 {
     [offset, (room - length) / 2.0 + offset, room - length - offset][third]
 }
 
 impl Open {
-    /// `stacked` is how far the panels at this anchor reach already. This one adds to it.
-    pub fn draw(&self, canvas: &mut Canvas, widths: &mut Widths, stacked: &mut Option<f64>) -> Result<()> {
+    /// `stack` has the panels before it at its anchor. This one adds to it.
+    pub fn draw(&self, canvas: &mut Canvas, widths: &mut Widths, stack: &mut Stack) -> Result<()> {
         let options = &self.options;
         let background = options.background.unwrap_or(theme::PANEL);
         let (screen, scale) = (canvas.view().size(), canvas.view().scale);
         let mut brush = Brush::new(canvas, background);
         let (across, down) = (options.anchor as usize % 3, options.anchor as usize / 3);
         let margin = |third: usize| if third == 1 { 0.0 } else { MARGIN };
-        let below = stacked.filter(|_| options.y.is_none());
+        let below = stack.down.filter(|_| options.y.is_none());
+        let x_offset = options.x.unwrap_or(margin(across));
         let y_offset = options.y.or(below).unwrap_or(margin(down));
 
         self.measure(&mut brush, widths)?;
         let width = options.width.unwrap_or((widths.content + 2.0 * PADDING).min(screen.width - 2.0 * MARGIN));
         let title_height = if options.title.is_some() { TITLE_HEIGHT } else { 0.0 };
         let taken = if down == 1 { below.unwrap_or(MARGIN) } else { y_offset };
-        let (rows, count, content_height) = self.fit(screen.height - taken - MARGIN - 2.0 * TOP_PADDING - title_height);
+        let (squeeze, count, content_height) =
+            self.fit(screen.height - taken - MARGIN - 2.0 * TOP_PADDING - title_height);
         let size = Size { width, height: content_height + title_height + 2.0 * TOP_PADDING };
-        let x = start(across, screen.width, size.width, options.x.unwrap_or(margin(across)));
+        let x = start(across, screen.width, size.width, x_offset);
         let y = below.filter(|_| down == 1).unwrap_or(start(down, screen.height, size.height, y_offset));
         if options.y.is_none() {
-            *stacked = Some(size.height + MARGIN + if down == 1 { y } else { y_offset });
+            stack.down = Some(size.height + MARGIN + if down == 1 { y } else { y_offset });
+            stack.across = stack.across.max(x_offset + width);
         }
 
         let [x, y] = [x, y].map(|length| (length * scale).round() / scale);
@@ -154,14 +173,14 @@ impl Open {
         }
         for widget in &self.widgets[..count] {
             match widget {
-                Widget::List(list) => list.draw(&mut brush, place, rows, widths.unit)?,
-                Widget::Chart(chart) => chart.draw(&mut brush, place, widths.unit)?,
+                Widget::List(list) => list.draw(&mut brush, place, squeeze.rows, widths.unit)?,
+                Widget::Chart(chart) => chart.draw(&mut brush, place, squeeze.has_low_charts, widths.unit)?,
                 Widget::Bar(bar) => bar.draw(&mut brush, place, widths.unit)?,
                 Widget::Separator => {
                     brush.canvas.rect(Rect { y: place.y + 1.5 * STEP, height: 1.0, ..place }, brush.ink(RULE))?
                 }
             }
-            place.y += widget.height(rows);
+            place.y += widget.height(squeeze);
         }
         if count < self.widgets.len() {
             brush.left(place, &more(self.widgets.len() - count), FAINT)?;
@@ -189,26 +208,29 @@ impl Open {
         Ok(())
     }
 
-    /// The rows that a list may have, the widgets to show, and their height, all within `room`.
+    /// How the widgets give way, how many to show, and their height, all within `room`.
     ///
-    /// The longest lists give way first. If that is not enough, the last widgets are left out.
-    fn fit(&self, room: f64) -> (usize, usize, f64) {
+    /// The longest lists give way first, and then the charts. If that is not enough, the last widgets are left out.
+    fn fit(&self, room: f64) -> (Squeeze, usize, f64) {
         const FEWEST_ROWS: usize = 3;
-        let height = |widgets: &[Widget], rows: usize| widgets.iter().map(|widget| widget.height(rows)).sum::<f64>();
+        let height = |widgets: &[Widget], squeeze| widgets.iter().map(|widget| widget.height(squeeze)).sum::<f64>();
+        let has_low_charts = height(&self.widgets, Squeeze { rows: FEWEST_ROWS, has_low_charts: false }) > room;
         let (mut rows, mut too_many) = (FEWEST_ROWS, (room / ROW).clamp(0.0, 1e6) as usize + FEWEST_ROWS + 1);
         while rows + 1 < too_many {
             let middle = rows.midpoint(too_many);
-            *(if height(&self.widgets, middle) <= room { &mut rows } else { &mut too_many }) = middle;
+            let fits = height(&self.widgets, Squeeze { rows: middle, has_low_charts }) <= room;
+            *(if fits { &mut rows } else { &mut too_many }) = middle;
         }
-        if height(&self.widgets, rows) <= room {
-            return (rows, self.widgets.len(), height(&self.widgets, rows));
+        let squeeze = Squeeze { rows, has_low_charts };
+        if height(&self.widgets, squeeze) <= room {
+            return (squeeze, self.widgets.len(), height(&self.widgets, squeeze));
         }
         let mut used = ROW;
         let fits = |widget: &&Widget| {
-            used += widget.height(rows);
+            used += widget.height(squeeze);
             used <= room
         };
         let count = self.widgets.iter().take_while(fits).count();
-        (rows, count, height(&self.widgets[..count], rows) + ROW)
+        (squeeze, count, height(&self.widgets[..count], squeeze) + ROW)
     }
 }

@@ -23,7 +23,8 @@ impl Cell {
 
 pub(super) struct Column {
     pub width: f64,
-    pub has_numbers: bool,
+    /// The width of its widest number.
+    pub numbers: f64,
 }
 
 /// The columns that a row has room for.
@@ -38,10 +39,10 @@ impl Fitted {
     /// The widest text is cut first, and a number never is. If that is not enough, the last columns are left out.
     pub fn new(columns: &[Column], room: f64) -> Self {
         let cut = |count: usize, most: f64| {
-            let width = |column: &Column| if column.has_numbers { column.width } else { column.width.min(most) };
+            let width = |column: &Column| column.width.min(most.max(column.numbers));
             Self { widths: columns[..count].iter().map(width).collect(), is_cut: count < columns.len() }
         };
-        let fits = |fitted: &Self| fitted.gap(room) >= COLUMN;
+        let fits = |fitted: &Self| fitted.gap(room + 0.5) >= COLUMN;
         let count = (1..=columns.len()).rfind(|&count| fits(&cut(count, NARROWEST))).unwrap_or(0);
         let mut widths = std::iter::successors(Some(GREEDY_WIDTH / 2.0), |most| Some(most - COLUMN));
         widths.find_map(|most| Some(cut(count, most)).filter(|it| most <= NARROWEST || fits(it))).unwrap_or_default()

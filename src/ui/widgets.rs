@@ -1,5 +1,7 @@
 //! The widgets: each reads what it shows, and leaves it for its panel to place.
 
+use std::sync::Arc;
+
 use super::brush::{Brush, one_line};
 use super::chart::{Bar, Chart, Graph, Series};
 use super::panel::Widget;
@@ -11,8 +13,9 @@ use crate::color::Color;
 use crate::error::Result;
 use crate::store::{Reading, Sample, Stats, Value};
 
-/// A value that has not come again for this many seconds is dimmed.
+/// A value that has not come again for this many seconds is dimmed, unless it always comes seldom.
 const STALE_SECONDS: f64 = 3.0;
+const SELDOM_SECONDS: f64 = 30.0;
 const GRAPH_SECONDS: f64 = 10.0;
 const GRAPH_SAMPLES: usize = 60;
 /// Samples that all came within this many seconds are spread evenly.
@@ -52,7 +55,11 @@ impl Ui {
     fn live_pair(&mut self, key: &str, reading: Option<&Reading>, now: f64) -> Pair {
         let Some(reading) = reading else { return Pair::waiting(one_line(key)) };
         let pair = Pair { unit: reading.unit.as_deref().unwrap_or_default().into(), ..self.pair(key, &reading.value) };
-        if now - reading.time > STALE_SECONDS { Pair { name_color: FAINT, color: FAINT, ..pair } } else { pair }
+        if now - reading.time > STALE_SECONDS.max(2.0 * reading.interval.min(SELDOM_SECONDS)) {
+            Pair { name_color: FAINT, color: FAINT, ..pair }
+        } else {
+            pair
+        }
     }
 
     fn list(&mut self, rows: Rows, beyond: usize) -> Result<()> {
@@ -77,9 +84,10 @@ impl Ui {
         self.list(Rows::Pairs(vec![Pair::waiting(one_line(name))]), 0)
     }
 
-    /// The keys that match a glob, sorted and aligned, with stale values dimmed.
+    /// The keys that match a glob, sorted and aligned, with stale values dimmed. If none does, those under it.
     pub fn watch(&mut self, glob: &str) -> Result<()> {
-        let keys = self.store.keys(glob);
+        let keys = Some(self.store.keys(glob)).filter(|keys| !keys.is_empty());
+        let keys = keys.unwrap_or_else(|| self.store.keys(&format!("{glob}.*")));
         if keys.is_empty() { self.watch_keys(&[glob]) } else { self.watch_keys(&keys) }
     }
 
@@ -98,8 +106,17 @@ impl Ui {
     }
 
     /// A graph of one or more keys, with each one's latest value, minimum, mean and 99th percentile.
+    ///
+    /// A lone glob stands for the first six keys that it matches.
     pub fn graph(&mut self, keys: &[impl AsRef<str>], options: Graph) -> Result<()> {
-        let chart = self.chart(keys, options);
+        let matches = match keys {
+            [glob] if glob.as_ref().contains(['*', '?']) => self.store.keys(glob.as_ref()),
+            _ => Arc::default(),
+        };
+        let chart = match matches.len().min(SERIES.len()) {
+            0 => self.chart(keys, options),
+            count => self.chart(&matches[..count], options),
+        };
         self.add(Widget::Chart(chart))
     }
 
@@ -197,10 +214,14 @@ impl Ui {
         }
         let mut brush = Brush::new(&mut self.canvas, PANEL);
         let columns = (0..cells.iter().map(Vec::len).max().unwrap_or(0)).map(|column| {
-            let (width, cells) =
-                (remembered(&mut self.columns, (table_id, column)), cells.iter().filter_map(|row| row.get(column)));
-            *width = cells.clone().map(|cell| cell.width(&mut brush)).fold(*width, f64::max);
-            Column { width: *width, has_numbers: cells.clone().any(|cell| cell.is_number) }
+            let mut widest = |rows: &[Vec<Cell>], is_for_numbers: bool| {
+                let cells =
+                    rows.iter().filter_map(|row| row.get(column)).filter(|cell| cell.is_number || !is_for_numbers);
+                let width = remembered(&mut self.columns, (table_id, column, is_for_numbers));
+                *width = cells.map(|cell| cell.width(&mut brush)).fold(*width, f64::max);
+                *width
+            };
+            Column { width: widest(&cells, false), numbers: widest(&cells[usize::from(!header.is_empty())..], true) }
         });
         let columns = columns.collect();
         self.list(Rows::Table { has_header: !header.is_empty(), rows: cells, columns }, beyond)

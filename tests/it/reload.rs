@@ -164,3 +164,15 @@ fn state_survives_whole_and_what_cannot_is_named() {
     );
     assert_eq!(live.messages().len(), 2);
 }
+
+#[test]
+fn the_warning_about_an_invisible_colour_is_on_screen_until_it_is_mended() {
+    let scratch = Scratch::with("text(0, 0, 'a', 0xFF0000)");
+    let mut hud =
+        luahud::Hud::new(luahud::Options { on_message: Some(std::sync::Arc::new(|_| {})), ..Default::default() });
+    hud.add_script(scratch.path("hud.lua"));
+    let mut glyphs = || hud.frame(luahud::View::new(640, 480, 1.0), 0.0).glyphs();
+    assert!(glyphs() > 80);
+    scratch.write("hud.lua", "text(0, 0, 'a', 0xFF0000FF)");
+    crate::support::until("the warning to go", || glyphs() == 1);
+}

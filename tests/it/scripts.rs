@@ -69,6 +69,10 @@ fn a_mistake_names_the_call_the_argument_and_the_line() {
         ("ui.panel({ anchor = 'top right' }, print)", "did you mean 'top-right'?"),
         ("hud.on_key('ctrl+f99', print)", "unknown key 'f99'"),
         ("ui:watch('a')", "call 'ui.watch' with a dot, not a colon"),
+        ("textf(1, 1, 'hp %d', 5)", "a colour before its format"),
+        ("ui.graph(16.4)", "a key's name"),
+        ("ui.watch('a', 'b')", "as one list"),
+        ("local hp = hud.get 'player.hp' ui.label('hp ' .. hp)", "give it a default: hud.get(\"player.hp\", 0)"),
         ("txet(1, 1)", "did you mean 'text'?"),
         ("ui.grahp()", "did you mean 'graph'?"),
         ("require 'absent'", "module 'absent' not found"),
@@ -82,6 +86,13 @@ fn a_mistake_names_the_call_the_argument_and_the_line() {
     ] {
         check(&format!("function draw()\n  {call}\nend"), &[]).failed(1, &["hud.lua:2: ", message]);
     }
+}
+
+#[test]
+fn a_mistyped_key_gets_the_name_of_the_real_one() {
+    let scratch = Scratch::with("ui.label('hp ' .. hud.get('player.hpp'))");
+    scratch.write("input", "player.hp=80");
+    scratch.luahud(&["check", "hud.lua", "--input", "input"]).failed(1, &["did you mean 'player.hp'?"]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Panels and widgets.
 
-use crate::harness::{render, render_in};
+use crate::harness::{render, render_in, try_render};
 use crate::support::{BLUE, Desktop, Picture, RED, Scratch, until};
 
 const OVER_BUDGET: [u8; 4] = [0xFF, 0x6B, 0x6B, 255];
@@ -151,6 +151,12 @@ fn a_narrow_table_cuts_its_text_first_and_marks_the_columns_that_it_leaves_out()
         render(&format!("ui.panel({{ width = {width} }}, function() ui.table {{ {{ {row} }} }} end)"))
     };
     assert!(table(128, "'abcdefghijklmnop', 12345") == table(128, "'abcdef…', 12345"));
+    let mixed = |text: &str| {
+        render(&format!("ui.panel({{ width = 120 }}, function() ui.table {{ {{ 1, 60 }}, {{ 2, '{text}' }} }} end)"))
+    };
+    assert!(mixed("abcdefghijklmnop") == mixed("abcdefghi…"));
+    let scaled = |script: &str| render_in(&Scratch::with(script), &["--scale", "1.1"]).1["glyphs"].clone();
+    assert_eq!(scaled("ui.table { { 77 } }"), 2);
     assert!(table(112, "'abcdefgh', 1234, 5678") == table(112, "'abcdefgh', 1234, 9999"));
     assert_eq!(table(112, "'abcdefgh', 1234, 5678").part(100, 0, 8, 40).count(|pixel| pixel[0] > 70).min(1), 1);
 }
@@ -161,4 +167,56 @@ fn watched_keys_count_up() {
     assert!(with_input("ui.watch()", input) == with_input("ui.watch { 'k1', 'k2', 'k10' }", input));
     let listed = "text(0, 0, table.concat(hud.keys()) .. table.concat(hud.keys('*', { natural = true })))";
     assert!(with_input(listed, input) == with_input("text(0, 0, 'k1k10k2k1k2k10')", input));
+}
+
+#[test]
+fn a_floor_marks_what_falls_below_it() {
+    let is_red = |floor: u32| {
+        with_input(&format!("ui.graph('fps', {{ floor = {floor} }})"), "fps=90\nfps=50\nfps=90")
+            .count(|pixel| pixel == OVER_BUDGET)
+            > 0
+    };
+    assert_eq!([is_red(60), is_red(40)], [true, false]);
+}
+
+#[test]
+fn globs_work_in_graphs_and_a_name_stands_for_the_keys_under_it() {
+    let input = "p.x=1 p.y=5 q=2\np.x=2 p.y=4";
+    assert!(
+        with_input("ui.graph 'p.*' ui.watch 'p'", input)
+            == with_input("ui.graph { 'p.x', 'p.y' } ui.watch 'p.*'", input)
+    );
+}
+
+#[test]
+fn a_value_that_always_comes_seldom_is_not_dimmed_between_its_times() {
+    let bright = |lines: usize| {
+        let input = format!("a=1\n{}a=2\n{}", "b=1\n".repeat(300), "b=1\n".repeat(lines));
+        with_input("ui.watch 'a'", &input).count(|pixel| pixel[0] > 160) > 0
+    };
+    assert_eq!([bright(400), bright(700)], [true, false]);
+}
+
+#[test]
+fn graphs_shrink_before_they_are_left_out() {
+    let scratch =
+        Scratch::with("ui.panel({ title = 'game' }, function() ui.graph('ms', { budget = 5 }) ui.value('hp', 80) end)");
+    scratch.write("input", "ms=1\nms=9");
+    let picture = render_in(&scratch, &["--input", "input", "--size", "200x130"]).0;
+    assert!(picture.count(|pixel| pixel == OVER_BUDGET) > 0 && picture.ink().unwrap()[3] <= 122);
+}
+
+#[test]
+fn a_banner_keeps_clear_of_a_panel_if_there_is_room() {
+    let scratch = Scratch::with(
+        "function draw()
+          ui.panel({ anchor = 'top-right', width = 300, background = 'red' }, function() ui.label 'a' end)
+          error(('long '):rep(30))
+        end",
+    );
+    try_render(&scratch, &["--size", "640x420"]).failed(1, &["long"]);
+    let picture = Picture::open(&scratch.path("out.png"));
+    assert!(
+        picture.bounds(|pixel| pixel == OVER_BUDGET).unwrap()[2] <= picture.bounds(|pixel| pixel == RED).unwrap()[0]
+    );
 }

@@ -79,6 +79,7 @@ fn nothing_that_happens_to_the_overlay_reaches_the_program() {
 fn a_reader_that_leaves_ends_the_program_as_it_would_have() {
     assert_eq!(run(&mut Scratch::default().shell("luahud -- yes | head -1")).succeeded().stdout, "y\n");
     Scratch::default().luahud(&["--", "./absent"]).failed(1, &["cannot run ./absent"]);
+    Scratch::with("").luahud(&["--", "hud.lua"]).failed(1, &["write ./hud.lua"]);
 }
 
 #[test]

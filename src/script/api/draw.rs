@@ -4,10 +4,10 @@ use std::path::Path;
 
 use crate::canvas::Corners;
 use crate::color::Color;
-use crate::error::{Result, fail};
+use crate::error::{Result, error, fail};
 use crate::geometry::{Rect, Size};
 use crate::script::format;
-use crate::script::raw::{Call, Item, Kind, Return};
+use crate::script::raw::{Call, Item, Return};
 use crate::text::{Sheet, Style};
 
 super::list! {
@@ -45,12 +45,13 @@ fn draw_text(call: &Call<'_>, x: f64, y: f64, text: &[u8], color: Color, style: 
 
 #[inline(always)]
 fn textf(call: &Call<'_>) -> Result<Return> {
-    let ([x, y], color, mut spare) = (call.numbers()?, call.arg(3)?, None);
+    let ([x, y], mut spare) = (call.numbers()?, None);
+    let color = call.arg(3).map_err(|cause| match call.slot(3).bytes() {
+        Some(text) if text.contains(&b'%') => error!("'textf' takes a colour before its format; nil is white"),
+        _ => cause,
+    })?;
     let (style, format, position) = match call.slot(4).bytes() {
         Some(format) => (&Style::DEFAULT, format, 4),
-        None if call.slot(3).kind() == Kind::String && call.slot(4).kind() == Kind::Number => {
-            fail!("'textf' takes a colour before its format; nil is white")
-        }
         None => (call.style(4, &mut spare)?, call.arg(5)?, 5),
     };
     call.with_scratch(|text| {

@@ -2,7 +2,7 @@
 
 use super::tables;
 use crate::color::Color;
-use crate::error::Result;
+use crate::error::{Result, fail};
 use crate::script::raw::{Call, Item, Kind, Return, Slot};
 use crate::store::Value;
 use crate::ui::{Graph, MAX_COLUMNS, Panel, Ui, theme};
@@ -66,6 +66,9 @@ fn keys(call: &Call<'_>) -> Result<Vec<String>> {
 }
 
 fn watch(call: &Call<'_>) -> Result<Return> {
+    if call.slot(2).kind() == Kind::String {
+        fail!("'ui.watch' takes several keys as one list, as in {{ \"a\", \"b\" }}");
+    }
     if call.slot(1).kind() == Kind::Table {
         let keys = keys(call)?;
         return add(call, |ui| ui.watch_first(&keys, call.slot(1).len()));
@@ -79,6 +82,9 @@ fn graph(call: &Call<'_>) -> Result<Return> {
     if data.kind() == Kind::Table && data.get(Item::Integer(1), |first| Ok(first.kind() != Kind::String))? {
         let numbers: Vec<f64> = call.arg(1)?;
         return add(call, |ui| ui.graph_numbers(&numbers, options));
+    }
+    if matches!(data.kind(), Kind::Number | Kind::Nil) {
+        return Err(call.bad_argument(1, &data.expected("a key's name, such as \"frame_ms\", or a list")));
     }
     let keys = keys(call)?;
     add(call, |ui| ui.graph(&keys, options))

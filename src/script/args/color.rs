@@ -36,7 +36,7 @@ fn odd_color(slot: Slot<'_>, packed: Option<u32>) -> Result<Color> {
         host.env.options.say(&warning);
         // Someone who edits live is looking at the screen, where the text has just vanished.
         if !host.env.options.store.is_simulated() {
-            host.ui()?.toast("\0colour", &warning, 8.0);
+            host.warning.replace(Some((warning, host.time.get())));
         }
     }
     Ok(Color(packed))

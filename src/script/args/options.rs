@@ -21,12 +21,13 @@ impl FromLua<'_> for Corners {
 impl FromLua<'_> for Graph {
     fn read(slot: Slot<'_>) -> Result<Self> {
         let mut graph = Self::default();
-        slot.fields(&["seconds", "min", "max", "budget", "height"], |name, value| {
+        slot.fields(&["seconds", "min", "max", "budget", "floor", "height"], |name, value| {
             *match name {
                 "seconds" => &mut graph.seconds,
                 "min" => &mut graph.min,
                 "max" => &mut graph.max,
                 "budget" => &mut graph.budget,
+                "floor" => &mut graph.floor,
                 _ => &mut graph.height,
             } = value.to()?;
             Ok(())

@@ -64,7 +64,8 @@ unsafe extern "C-unwind" fn dispatch<B: Body>(state: *mut lua_State) -> c_int {
     unsafe {
         let call = Call::new(state, ffi::lua_gettop(state), B::SIGNATURE);
         let is_field = matches!(B::SIGNATURE.name.as_bytes(), [b'u', b'i', b'.', ..] | [b'h', b'u', b'd', b'.', ..]);
-        let outcome = if is_field && ffi::lua_rawequal(state, 1, OWNER) != 0 {
+        let may_be_meant = B::SIGNATURE.name == "ui.inspect" && call.count() == 1;
+        let outcome = if is_field && !may_be_meant && ffi::lua_rawequal(state, 1, OWNER) != 0 {
             call.prepare_error(Some(error!("call '{}' with a dot, not a colon", B::SIGNATURE.name)))
         } else {
             match catch_unwind(AssertUnwindSafe(|| B::RUN(&call))) {
