@@ -161,7 +161,9 @@ pub(crate) const FAR_PX: i32 = 1 << 29;
 pub(crate) fn snap(px: f64) -> i32 {
     // Adding this leaves the number in the low bits of the sum, with 16 of fraction: far cheaper than a conversion.
     const SHIFT: f64 = (3u64 << 35) as f64 + 0.5;
-    const FAR: [f64; 2] = [SHIFT - FAR_PX as f64, SHIFT + FAR_PX as f64];
-    let sum = if px + SHIFT > FAR[0] { px + SHIFT } else { FAR[0] };
-    (if sum < FAR[1] { sum } else { FAR[1] }.to_bits() >> 16) as i32
+    if px.abs() < FAR_PX as f64 {
+        return ((px + SHIFT).to_bits() >> 16) as i32;
+    }
+    std::hint::cold_path();
+    if px > 0.0 { FAR_PX } else { -FAR_PX }
 }

@@ -9,7 +9,7 @@ use crate::text::{Known, Outline, PLAIN_BYTES, Stamp, Style};
 
 impl Canvas {
     /// The fast path: one pass from bytes to records. It keeps nothing unless the whole line is plain.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn stamp_plain(
         &mut self,
         x: i32,
@@ -18,17 +18,32 @@ impl Canvas {
         color: Color,
         outline: Outline,
     ) -> Option<(i32, i32)> {
+        let (at, colors) = ([x, y], [color, outline.color(color)]);
+        if outline == Outline::None {
+            self.stamp_line::<false>(at, text, colors)
+        } else {
+            self.stamp_line::<true>(at, text, colors)
+        }
+    }
+
+    #[inline(never)]
+    fn stamp_line<const HAS_EDGES: bool>(
+        &mut self,
+        [x, y]: [i32; 2],
+        text: &[u8],
+        [color, edge_color]: [Color; 2],
+    ) -> Option<(i32, i32)> {
+        let edge_color = if HAS_EDGES { edge_color } else { color };
         if text.len() > PLAIN_BYTES || !self.has_room(2 * text.len()) {
             return None;
         }
         let (strike, slots) = self.typesetter.table();
         let line_px = strike.metrics.line_px;
-        let edge_color = outline.color(color);
         let (pen, edge_ink) = (Pen::new(x, y), self.frame.next_ink(edge_color));
         let ink = if edge_color == color { edge_ink } else { edge_ink.following() };
         let mut count = 0;
         // A blank glyph's record is written like any other, and then overwritten.
-        let (width_px, mut edges) = if outline == Outline::None {
+        let (width_px, mut edges) = if !HAS_EDGES {
             let room = self.frame.room(text.len());
             let width_px = strike.walk(slots, text, Known::Records, |cell, px| {
                 room[count] = cell.fill.at(pen.right(px), ink);
