@@ -3,6 +3,7 @@
 //! `shaders/quad.vert` reads the layout that this file writes.
 
 use bytemuck::{Pod, Zeroable};
+use wide::u32x4;
 
 use crate::atlas::{Contents, Region};
 use crate::color::Color;
@@ -36,11 +37,6 @@ impl Pen {
     #[inline]
     pub fn new(x: i32, y: i32) -> Self {
         Self(pack(x + BIAS_PX, y + BIAS_PX))
-    }
-
-    #[inline]
-    pub fn right(self, px: i32) -> Self {
-        Self(self.0.wrapping_add(px as u32))
     }
 }
 
@@ -140,6 +136,44 @@ impl Record {
         };
         let coordinate = |bits: u32| (bits & 0x7FFF) as i32 - BIAS_PX;
         Some(Area::sized(coordinate(place), coordinate(place >> 16), width as i32, height as i32))
+    }
+}
+
+/// A picture's record with a spare word, so that one vector addition places it and one store writes it.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Template(u32x4);
+
+impl Template {
+    #[inline(always)]
+    pub fn new(Record([place, low, high]): Record) -> Self {
+        Self(u32x4::from_array([place, low, high, 0]))
+    }
+
+    #[inline(always)]
+    pub fn record(self) -> Record {
+        let [place, low, high, _] = self.0.to_array();
+        Record([place, low, high])
+    }
+}
+
+/// Writes pictures along a line, in one ink.
+pub(crate) struct Row<'a> {
+    words: &'a mut [u32],
+    start: Template,
+}
+
+impl<'a> Row<'a> {
+    /// `room` must hold one record more than is written, since each write spills into the next.
+    #[inline(always)]
+    pub fn new(room: &'a mut [Record], pen: Pen, ink: Ink) -> Self {
+        Self { words: bytemuck::cast_slice_mut(room), start: Template::new(Record::default().at(pen, ink)) }
+    }
+
+    /// Makes the record at `index` this picture, so many pixels along.
+    #[inline(always)]
+    pub fn put(&mut self, index: u32, picture: Template, px: i32) {
+        let (first, placed) = (3 * index as usize, picture.0 + self.start.0 + u32x4::from_array([px as u32, 0, 0, 0]));
+        self.words[first..first + 4].copy_from_slice(&placed.to_array());
     }
 }
 

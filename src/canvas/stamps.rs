@@ -3,7 +3,7 @@
 use super::Canvas;
 use crate::color::Color;
 use crate::error::Result;
-use crate::frame::{Pen, Record};
+use crate::frame::{Pen, Record, Row};
 use crate::geometry::Area;
 use crate::text::{Known, Outline, PLAIN_BYTES, Stamp, Style};
 
@@ -41,28 +41,24 @@ impl Canvas {
         let line_px = strike.metrics.line_px;
         let (pen, edge_ink) = (Pen::new(x, y), self.frame.next_ink(edge_color));
         let ink = if edge_color == color { edge_ink } else { edge_ink.following() };
-        let mut count = 0;
+        let (room, mut inked) = (text.len() + 1, 0);
+        let first_fill = if HAS_EDGES { room } else { 0 };
+        let records = self.frame.room(first_fill + room);
+        let (edges, fills) = records.split_at_mut(first_fill);
+        let (mut edges, mut fills) = (Row::new(edges, pen, edge_ink), Row::new(fills, pen, ink));
         // A blank glyph's record is written like any other, and then overwritten.
-        let (width_px, mut edges) = if !HAS_EDGES {
-            let room = self.frame.room(text.len());
-            let width_px = strike.walk(slots, text, Known::Records, |cell, px| {
-                room[count] = cell.fill.at(pen.right(px), ink);
-                count += usize::from(cell.inked);
-            })?;
-            (width_px, 0)
-        } else {
-            let room = self.frame.room(2 * text.len());
-            let (edges, fills) = room.split_at_mut(text.len());
-            let width_px = strike.walk(slots, text, Known::Records, |cell, px| {
-                edges[count] = cell.edge.at(pen.right(px), edge_ink);
-                fills[count] = cell.fill.at(pen.right(px), ink);
-                count += usize::from(cell.inked);
-            })?;
-            if count < text.len() {
-                room.copy_within(text.len()..text.len() + count, count);
+        let width_px = strike.walk(slots, text, Known::Records, |cell, px| {
+            if HAS_EDGES {
+                edges.put(inked, cell.edge, px);
             }
-            (width_px, count)
-        };
+            fills.put(inked, cell.fill, px);
+            inked += u32::from(cell.inked);
+        })?;
+        let (mut count, mut edges) = (inked as usize, 0);
+        if HAS_EDGES {
+            records.copy_within(first_fill..first_fill + count, count);
+            edges = count;
+        }
         let bounds = Area::sized(x, y, width_px, line_px);
         if !self.safe_area().contains(bounds) {
             [edges, count] = self.cut_line(bounds, [edges, count])?;

@@ -42,7 +42,7 @@ use self::style::StrikeKey;
 pub use self::style::{Align, Font, Outline, Style};
 use crate::atlas::Atlas;
 use crate::error::{Result, fail};
-use crate::frame::Record;
+use crate::frame::{Record, Template};
 use crate::geometry::snap;
 use crate::limits;
 
@@ -222,7 +222,7 @@ impl Typesetter {
                         .max(ink.bottom - metrics.line_px)
                         .max(0);
                 let Some(records) = records.filter(|_| overhang_px < 1024) else { return Ok(false) };
-                (cell.fill, cell.edge) = records;
+                (cell.fill, cell.edge) = (Template::new(records.0), Template::new(records.1));
                 (cell.inked, cell.known) = (u8::from(!ink.is_empty()), Known::Records);
                 strike.overhang_px = strike.overhang_px.max(overhang_px);
             }

@@ -144,7 +144,7 @@ impl Lines for Stamper<'_> {
             let piece = &self.decoded.text.as_bytes()[at..end.min(painted.end)];
             // A blank glyph's records are written like any other's, and then overwritten.
             let walked = self.strike.walk_on(cursor, self.slots, piece, Known::Records, |cell, at| {
-                room[count] = (cell.fill.moved(at.px(), top), cell.edge.moved(at.px(), top));
+                room[count] = (cell.fill.record().moved(at.px(), top), cell.edge.record().moved(at.px(), top));
                 count += usize::from(cell.inked);
             });
             (cursor, at) = (walked.ok_or(NotPlain)?, at + piece.len());

@@ -9,7 +9,7 @@ use super::slots::Slots;
 use super::sprites::Pair;
 use super::style::{Font, Outline, Style};
 use crate::error::{Result, fail};
-use crate::frame::Record;
+use crate::frame::Template;
 use crate::geometry::{FAR_PX, snap};
 use crate::limits;
 
@@ -43,8 +43,8 @@ pub(crate) struct Cell {
     /// With the spacing that follows it.
     pub advance: Fixed,
     /// Relative to the pen at the top of the line.
-    pub fill: Record,
-    pub edge: Record,
+    pub fill: Template,
+    pub edge: Template,
     /// 1, or 0 for a blank glyph, which makes no record.
     pub inked: u8,
     pub known: Known,
