@@ -8,16 +8,9 @@ use crate::geometry::Area;
 use crate::text::{Known, Outline, PLAIN_BYTES, Stamp, Style};
 
 impl Canvas {
-    /// The fast path: one pass from bytes to records. It keeps nothing unless the whole line is plain.
+    /// The fast path: one pass from bytes to records. Returns its width, if the whole line is plain.
     #[inline(always)]
-    pub(super) fn stamp_plain(
-        &mut self,
-        x: i32,
-        y: i32,
-        text: &[u8],
-        color: Color,
-        outline: Outline,
-    ) -> Option<(i32, i32)> {
+    pub(super) fn stamp_plain(&mut self, x: i32, y: i32, text: &[u8], color: Color, outline: Outline) -> Option<i32> {
         let (at, colors) = ([x, y], [color, outline.color(color)]);
         if outline == Outline::None {
             self.stamp_line::<false>(at, text, colors)
@@ -32,7 +25,7 @@ impl Canvas {
         [x, y]: [i32; 2],
         text: &[u8],
         [color, edge_color]: [Color; 2],
-    ) -> Option<(i32, i32)> {
+    ) -> Option<i32> {
         let edge_color = if HAS_EDGES { edge_color } else { color };
         if text.len() > PLAIN_BYTES || !self.has_room(2 * text.len()) {
             return None;
@@ -61,6 +54,7 @@ impl Canvas {
         }
         let bounds = Area::sized(x, y, width_px, line_px);
         if !self.safe_area().contains(bounds) {
+            std::hint::cold_path();
             [edges, count] = self.cut_line(bounds, [edges, count])?;
         }
         if edges > 0 && (edge_color != color || count == 0) {
@@ -71,7 +65,7 @@ impl Canvas {
         }
         self.frame.keep(edges + count);
         self.frame.glyphs += count;
-        Some((width_px, line_px))
+        Some(width_px)
     }
 
     /// Cuts the edges and fills of a line, which are in the frame's room, to the clip. Returns how many are left.

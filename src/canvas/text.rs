@@ -64,7 +64,7 @@ impl Canvas {
         let (x, y) = (snap(x * self.scale), snap(y * self.scale));
         let needs_no_width = style.align == Align::Left && style.background.is_none() && style.wrap.is_none();
         let size_px = match needs_no_width.then(|| self.stamp_plain(x, y, text, color, style.outline)).flatten() {
-            Some(size_px) => size_px,
+            Some(width_px) => self.size_px(&Laid::Plain(width_px)),
             None => self.draw_measured(x, y, text, color, style)?,
         };
         Ok(self.logical(size_px))
@@ -76,6 +76,7 @@ impl Canvas {
         Size { width: width / self.scale, height: height / self.scale }
     }
 
+    #[inline(always)]
     fn size_px(&self, laid: &Laid) -> (i32, i32) {
         match laid {
             Laid::Plain(width_px) => (*width_px, self.typesetter.metrics().line_px),

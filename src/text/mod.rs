@@ -170,7 +170,7 @@ impl Typesetter {
         &self.strikes[self.current.1].metrics
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn table(&mut self) -> (&Strike, &Slots) {
         let strike = &self.strikes[self.current.1];
         match &strike.grid {

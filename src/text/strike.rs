@@ -216,11 +216,13 @@ impl Strike {
             (slot, text) = if byte < 0x80 {
                 (byte, rest)
             } else {
+                std::hint::cold_path();
                 let (slot, length) = slots.decode(text);
                 (slot, &text[length..])
             };
             let cell = &self.cells[usize::from(slot)];
             if (cell.known as u8) < needed as u8 {
+                std::hint::cold_path();
                 return None;
             }
             pen += kern(previous, slot)?;
