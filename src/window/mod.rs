@@ -236,10 +236,14 @@ impl Window {
             let sources =
                 [self.waker.0.as_fd(), self.desktop.descriptor()].into_iter().chain(self.surface.descriptor());
             let mut sources: Vec<_> = sources.map(|source| PollFd::from_borrowed_fd(source, PollFlags::IN)).collect();
-            let _ = rustix::event::poll(&mut sources, timeout.try_into().ok().as_ref());
+            let ready = rustix::event::poll(&mut sources, timeout.try_into().ok().as_ref());
+            let is_woken = !sources[0].revents().is_empty();
             let _ = rustix::io::read(&self.waker.0, &mut [0; 8]);
-            self.poll_desktop()?;
-            is_closed = self.surface.poll();
+            // A new frame is the usual reason, and then the desktop has nothing to say.
+            if !(is_woken && ready == Ok(1)) {
+                self.poll_desktop()?;
+                is_closed = self.surface.poll();
+            }
         }
         for key in std::mem::take(&mut self.desktop.news.presses) {
             self.is_visible ^= Some(key) == self.options.toggle_key;
