@@ -1,5 +1,8 @@
 //! Plain sizes and rectangles.
 
+use crate::error::{Result, fail};
+use crate::limits;
+
 /// A width and a height in logical pixels.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Size {
@@ -52,6 +55,17 @@ impl View {
         Self { width_px, height_px, scale }
     }
 
+    /// The same view, or an error if a side is over `limit` device pixels.
+    pub fn within(self, limit: u32) -> Result<Self> {
+        let Self { width_px: width, height_px: height, .. } = self;
+        if width.max(height) > limit {
+            fail!(
+                "the picture would be {width}x{height}, and the limit is {limit} px a side; choose a smaller size or scale"
+            );
+        }
+        Ok(self)
+    }
+
     /// The size in logical pixels.
     pub fn size(&self) -> Size {
         Size { width: f64::from(self.width_px) / self.scale, height: f64::from(self.height_px) / self.scale }
@@ -59,7 +73,7 @@ impl View {
 
     /// The whole picture, cut to the limit.
     pub(crate) fn area(&self) -> Area {
-        let [width, height] = [self.width_px, self.height_px].map(|side| side.min(crate::limits::PICTURE_SIDE) as i32);
+        let [width, height] = [self.width_px, self.height_px].map(|side| side.min(limits::PICTURE_SIDE) as i32);
         Area::sized(0, 0, width, height)
     }
 }

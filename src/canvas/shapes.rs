@@ -62,7 +62,12 @@ impl Canvas {
     }
 
     /// Draws a rectangle that is rounded, stroked, or both.
+    #[inline(always)]
     pub fn rect_with(&mut self, rect: Rect, color: Color, corners: Corners) -> Result<()> {
+        if corners == Corners::default() { self.rect(rect, color) } else { self.shaped_rect(rect, color, corners) }
+    }
+
+    fn shaped_rect(&mut self, rect: Rect, color: Color, corners: Corners) -> Result<()> {
         let area = self.area(rect);
         if area.is_empty() || corners.radius.is_nan() || corners.stroke.is_nan() {
             return Ok(());

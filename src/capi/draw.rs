@@ -112,12 +112,7 @@ pub extern "C" fn luahud_rect(
     radius: f64,
 ) -> luahud_status {
     with_ui(hud, |ui| {
-        let (rect, color) = (Rect::new(x, y, width, height), Color(color));
-        if radius == 0.0 {
-            ui.canvas.rect(rect, color)
-        } else {
-            ui.canvas.rect_with(rect, color, Corners { radius, stroke: 0.0 })
-        }
+        ui.canvas.rect_with(Rect::new(x, y, width, height), Color(color), Corners { radius, stroke: 0.0 })
     })
 }
 

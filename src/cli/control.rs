@@ -52,7 +52,7 @@ pub fn act(name: &str, action: &Action) -> Result<()> {
 pub fn answer(request: &str, store: &Store, remote: &Remote) -> Result<Vec<u8>> {
     if let Some(key) = request.strip_prefix("get ") {
         // A built-in figure is sampled only from the moment that it is asked for.
-        let (is_built_in, start) = (key.starts_with("sys.") || key.starts_with("proc."), store.now());
+        let (is_built_in, start) = (Store::is_built_in(key), store.now());
         while is_built_in
             && store.now() < start + SAMPLE_SECONDS
             && store.reading(key).is_none_or(|reading| reading.time < start - SAMPLE_SECONDS)

@@ -28,14 +28,7 @@ struct Session {
 
 impl Offline {
     fn view(&self) -> Result<View> {
-        let view @ View { width_px: width, height_px: height, .. } = View::scaled(self.size.0, self.size.1, self.scale);
-        if width.max(height) > limits::PICTURE_SIDE {
-            let limit = limits::PICTURE_SIDE;
-            return Err(Error::new(format!(
-                "the picture would be {width}x{height}, and the limit is {limit} px a side; choose a smaller size or scale"
-            )));
-        }
-        Ok(view)
+        View::scaled(self.size.0, self.size.1, self.scale).within(limits::PICTURE_SIDE)
     }
 
     fn start_with_gl(&self, options: Options) -> Result<(Headless, Session)> {

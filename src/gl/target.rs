@@ -8,7 +8,7 @@ use crate::bitmap::{Bitmap, Image, premultiplied};
 use crate::color::Color;
 use crate::error::{Result, fail};
 use crate::frame::Frame;
-use crate::geometry::Area;
+use crate::geometry::{Area, View};
 
 /// Every method needs its context to be current. The context's end frees what this made.
 pub(crate) struct Target {
@@ -65,12 +65,7 @@ impl Target {
     ///
     /// See the type. It must also be current when the result is dropped.
     pub(super) unsafe fn offscreen(&self, width: u32, height: u32) -> Result<Offscreen> {
-        let limit = self.pipeline.capacity.picture_side;
-        if width.max(height) > limit {
-            fail!(
-                "the picture would be {width}x{height}, and the limit is {limit} px a side; choose a smaller size or scale"
-            );
-        }
+        View::new(width, height, 1.0).within(self.pipeline.capacity.picture_side)?;
         let mut picture =
             Offscreen { framebuffer: 0, color: 0, area: Area::sized(0, 0, width.max(1) as i32, height.max(1) as i32) };
         // SAFETY: the context is current, and each pointer is to a live local.

@@ -152,8 +152,13 @@ impl Store {
         move || weak.upgrade().map(Self)
     }
 
+    /// Whether this is one of the `sys.` and `proc.` keys, which are sampled only while something reads them.
+    pub fn is_built_in(key: &str) -> bool {
+        key.starts_with("sys.") || key.starts_with("proc.")
+    }
+
     fn table_for(&self, key: &str) -> MutexGuard<'_, Table> {
-        if (key.starts_with("sys.") || key.starts_with("proc."))
+        if Self::is_built_in(key)
             && let Some(sample) = self.0.sampler.get()
         {
             sample();

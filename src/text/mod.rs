@@ -1,7 +1,8 @@
 //! Strings to placed glyphs.
 //!
 //! Plain characters are placed straight from a [`Strike`]'s table. Everything else, and several lines or colours that
-//! repeat, is laid out into a [`Block`], which is cached. Both take their numbers from the shaper and add them in the same way.
+//! repeat, is laid out into a [`Block`], which is cached. Both take their numbers from the shaper and add them in the
+//! same way.
 
 pub(crate) mod ansi;
 mod face;

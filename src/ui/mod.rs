@@ -63,7 +63,8 @@ pub struct Ui {
     widths: FxHashMap<u64, Widths>,
     /// The most decimals that each name has needed, and the most that each table's column or bar has reached.
     decimals: FxHashMap<u64, usize>,
-    columns: FxHashMap<u64, f64>,
+    columns: FxHashMap<u64, table::Column>,
+    bar_powers: FxHashMap<u64, f64>,
     toasts: Vec<Toast>,
     time: f64,
 }
@@ -103,6 +104,7 @@ impl Ui {
             widths: FxHashMap::default(),
             decimals: FxHashMap::default(),
             columns: FxHashMap::default(),
+            bar_powers: FxHashMap::default(),
             toasts: Vec::new(),
             time: 0.0,
         }
@@ -221,5 +223,6 @@ impl Ui {
         self.widths.clear();
         self.decimals.clear();
         self.columns.clear();
+        self.bar_powers.clear();
     }
 }

@@ -21,10 +21,20 @@ impl Cell {
     }
 }
 
+#[derive(Clone, Copy, Default)]
 pub(super) struct Column {
     pub width: f64,
     /// The width of its widest number.
     pub numbers: f64,
+}
+
+impl Column {
+    pub fn widen(&mut self, width: f64, is_number: bool) {
+        self.width = self.width.max(width);
+        if is_number {
+            self.numbers = self.numbers.max(width);
+        }
+    }
 }
 
 /// The columns that a row has room for.

@@ -6,7 +6,7 @@ use super::brush::{Brush, one_line};
 use super::chart::{Bar, Chart, Graph, Series};
 use super::panel::Widget;
 use super::rows::{List, Pair, Rows};
-use super::table::{Cell, Column};
+use super::table::Cell;
 use super::theme::{FAINT, LABEL, PANEL, ROW, SERIES, TEXT};
 use super::{Ui, numbers, remembered};
 use crate::color::Color;
@@ -186,7 +186,7 @@ impl Ui {
     /// With no `max`, it is the first power of ten, from 1, that the value has never passed.
     pub fn bar(&mut self, name: &str, value: Option<f64>, max: Option<f64>) -> Result<()> {
         let max = max.unwrap_or_else(|| {
-            let power = remembered(&mut self.columns, name);
+            let power = remembered(&mut self.bar_powers, name);
             *power = power.max(value.filter(|value| value.is_finite()).unwrap_or(0.0).log10().ceil());
             10f64.powf(*power)
         });
@@ -213,17 +213,14 @@ impl Ui {
             cells.insert(0, header);
         }
         let mut brush = Brush::new(&mut self.canvas, PANEL);
-        let columns = (0..cells.iter().map(Vec::len).max().unwrap_or(0)).map(|column| {
-            let mut widest = |rows: &[Vec<Cell>], is_for_numbers: bool| {
-                let cells =
-                    rows.iter().filter_map(|row| row.get(column)).filter(|cell| cell.is_number || !is_for_numbers);
-                let width = remembered(&mut self.columns, (table_id, column, is_for_numbers));
-                *width = cells.map(|cell| cell.width(&mut brush)).fold(*width, f64::max);
-                *width
-            };
-            Column { width: widest(&cells, false), numbers: widest(&cells[usize::from(!header.is_empty())..], true) }
-        });
-        let columns = columns.collect();
+        let (mut columns, first_value) = (Vec::new(), usize::from(!header.is_empty()));
+        for index in 0..cells.iter().map(Vec::len).max().unwrap_or(0) {
+            let column = remembered(&mut self.columns, (table_id, index));
+            for (row, cell) in cells.iter().enumerate().filter_map(|(row, cells)| Some((row, cells.get(index)?))) {
+                column.widen(cell.width(&mut brush), cell.is_number && row >= first_value);
+            }
+            columns.push(*column);
+        }
         self.list(Rows::Table { has_header: !header.is_empty(), rows: cells, columns }, beyond)
     }
 

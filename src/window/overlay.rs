@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::frame::Frame;
 use crate::hud::{Hud, Orders, ScriptStatus, Worker};
 use crate::options::Options;
+use crate::os;
 use crate::script::Origin;
 use crate::store::{Store, Value};
 use crate::ui::Ui;
@@ -197,13 +198,17 @@ impl Overlay {
     }
 
     /// Pumps until the overlay is closed, sleeping whenever there is nothing to do.
+    ///
+    /// At its start, and after the first frame, it hands the process's free memory back to the system.
     pub fn run(&mut self) -> Result<()> {
         let current = self.window.surface.enter();
-        let mut has_drawn = None;
+        // The GL driver frees megabytes once it has started, and again once it has drawn.
+        os::return_free_memory();
+        let mut awaits_first_frame = self.window.frames_drawn() == 0;
         let result = loop {
-            // The GL driver frees megabytes once it has started, and again once it has drawn.
-            if has_drawn.replace(self.window.frames_drawn() > 0) != has_drawn {
-                crate::os::return_free_memory();
+            if awaits_first_frame && self.window.frames_drawn() > 0 {
+                awaits_first_frame = false;
+                os::return_free_memory();
             }
             match self.turn(Duration::MAX) {
                 Ok(true) => {}
