@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::color::multiply;
-use crate::error::{Result, error, fail};
+use crate::error::{Error, Result, error, fail};
 use crate::geometry::Size;
 use crate::limits;
 
@@ -67,7 +67,8 @@ impl Bitmap {
     pub fn load(path: &Path) -> Result<Self> {
         let unreadable =
             |cause: &dyn std::fmt::Display| error!("cannot read the PNG image {}: {cause}", path.display());
-        let file = File::open(path).map_err(|cause| unreadable(&cause))?;
+        let file = File::open(path)
+            .map_err(|cause| Error::io(format!("cannot read the PNG image {}", path.display()), cause))?;
         let mut decoder = png::Decoder::new(BufReader::new(file));
         decoder.set_transformations(png::Transformations::normalize_to_color8() | png::Transformations::ALPHA);
         let (width, height) = decoder.read_header_info().map_err(|cause| unreadable(&cause))?.size();

@@ -4,7 +4,7 @@ use crate::error::{Result, excerpt, fail};
 
 /// What follows a `%`.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Spec {
+pub(crate) struct FormatSpec {
     pub left: bool,
     zeros: bool,
     /// `+`, a space, or 0 for none.
@@ -16,7 +16,7 @@ pub(crate) struct Spec {
     pub conversion: u8,
 }
 
-impl Spec {
+impl FormatSpec {
     /// Reads what follows a `%`, and returns its length. The conversion is 0 if there is none.
     #[inline(always)]
     fn read(text: &[u8]) -> (Self, usize) {
@@ -188,7 +188,7 @@ fn significant(size: f64, precision: usize) -> Option<(u64, usize)> {
 #[cfg(feature = "lua")]
 #[inline(always)]
 pub(crate) fn write_integer(integer: i64, out: &mut Vec<u8>) {
-    Spec::default().number::<10>(integer < 0, integer.unsigned_abs(), 0, out);
+    FormatSpec::default().number::<10>(integer < 0, integer.unsigned_abs(), 0, out);
 }
 
 /// Appends a float as Lua shows it, unless that has an exponent. Says whether it did.
@@ -196,7 +196,7 @@ pub(crate) fn write_integer(integer: i64, out: &mut Vec<u8>) {
 pub(crate) fn write_float(number: f64, out: &mut Vec<u8>) -> bool {
     let Some((digits, decimals)) = significant(number.abs(), 14) else { return false };
     let (digits, decimals) = if decimals == 0 { (digits * 10, 1) } else { (digits, decimals) };
-    Spec::default().number::<10>(number.is_sign_negative(), digits, decimals, out);
+    FormatSpec::default().number::<10>(number.is_sign_negative(), digits, decimals, out);
     true
 }
 
@@ -205,7 +205,7 @@ pub(crate) fn write_float(number: f64, out: &mut Vec<u8>) -> bool {
 pub(crate) fn each(
     mut format: &[u8],
     out: &mut Vec<u8>,
-    mut convert: impl FnMut(&Spec, &[u8], &mut Vec<u8>) -> Result<bool>,
+    mut convert: impl FnMut(&FormatSpec, &[u8], &mut Vec<u8>) -> Result<bool>,
 ) -> Result<bool> {
     while let [byte, ref rest @ ..] = *format {
         // Text goes a word at a time: each byte that is a percent sign becomes zero, and the first borrows.
@@ -225,7 +225,7 @@ pub(crate) fn each(
             format = &rest[usize::from(byte == b'%')..];
             continue;
         }
-        let (spec, length) = Spec::read(rest);
+        let (spec, length) = FormatSpec::read(rest);
         if !convert(&spec, &format[..=length], out)? {
             return Ok(false);
         }
@@ -238,7 +238,7 @@ pub(crate) fn each(
 #[inline(always)]
 pub(crate) fn numbers(format: &[u8], numbers: &[f64], out: &mut Vec<u8>) -> Result<()> {
     let mut numbers = numbers.iter();
-    let convert = |spec: &Spec, text: &[u8], out: &mut Vec<u8>| match numbers.next() {
+    let convert = |spec: &FormatSpec, text: &[u8], out: &mut Vec<u8>| match numbers.next() {
         Some(&number)
             if spec.write(|| (number.abs() < i64::MAX as f64).then_some(number as i64), || Some(number), out) =>
         {

@@ -39,11 +39,10 @@ mod keys;
 pub mod limits;
 mod options;
 #[cfg(feature = "lua")]
-mod os;
-#[cfg(feature = "lua")]
 mod script;
 mod store;
 mod sync;
+mod sys;
 mod text;
 mod ui;
 #[cfg(feature = "lua")]
@@ -52,9 +51,9 @@ mod watch;
 mod window;
 
 pub use crate::bitmap::Image;
-pub use crate::canvas::{Canvas, Capacity, Corners};
+pub use crate::canvas::*;
 pub use crate::color::Color;
-pub use crate::error::{Error, Result, printable};
+pub use crate::error::{Error, ErrorKind, Result, printable};
 pub use crate::frame::Frame;
 pub use crate::geometry::{Rect, Size, View};
 #[cfg(feature = "cli")]
@@ -66,9 +65,9 @@ pub use crate::hud::ScriptStatus;
 #[cfg(any(feature = "lua", feature = "window"))]
 pub use crate::keys::Hotkey;
 pub use crate::options::{Callback, Options};
-pub use crate::store::{Reading, Sample, Stats, Store, Value};
-pub use crate::text::{Align, Font, Kerning, Outline, Sheet, Style};
-pub use crate::ui::{Anchor, Graph, Panel, Ui};
+pub use crate::store::*;
+pub use crate::text::*;
+pub use crate::ui::*;
 #[cfg(feature = "window")]
 pub use crate::window::{Abilities, Follow, Window, WindowOptions, exit_on_lost_display};
 #[cfg(all(feature = "lua", feature = "window"))]

@@ -23,9 +23,9 @@ pub(crate) fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<
 ///
 /// The count is in nanoseconds. Its top bit is set while such work is under way.
 #[derive(Clone, Default)]
-pub(crate) struct Chores(Arc<AtomicU64>);
+pub(crate) struct ExemptTimer(Arc<AtomicU64>);
 
-impl Chores {
+impl ExemptTimer {
     const BUSY: u64 = 1 << 63;
 
     pub fn run<T>(&self, chore: impl FnOnce() -> T) -> T {

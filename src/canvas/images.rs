@@ -43,7 +43,7 @@ impl Canvas {
                 let insert = || {
                     if is_whole { self.atlas.insert(bitmap) } else { self.atlas.insert(&bitmap.resized(width, height)) }
                 };
-                let region = self.typesetter.fonts.chores.run(insert)?;
+                let region = self.typesetter.fonts.exempt_timer.run(insert)?;
                 self.images.insert(key, Entry { region, _image: Arc::downgrade(bitmap) });
                 region
             }

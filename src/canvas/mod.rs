@@ -18,7 +18,7 @@ use crate::error::{Error, Result, error};
 use crate::frame::{Frame, MAX_QUAD_PX, Pen, Record, Shape};
 use crate::geometry::{Area, Rect, View, snap};
 use crate::limits;
-use crate::text::{Font, Fonts, Sheet, Sprite, Stamp, Typesetter};
+use crate::text::{Font, FontLease, Fonts, Sheet, Sprite, Stamp, Typesetter};
 
 /// What a GL driver can hold. A [`Renderer`](crate::Renderer) knows its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,6 +61,7 @@ pub struct Canvas {
     outer_clips: Vec<Area>,
     images: FxHashMap<images::Key, images::Entry>,
     masks: FxHashMap<shapes::Mask, Region>,
+    host_fonts: FxHashMap<Font, FontLease>,
     /// Kept for their memory.
     scratch: Vec<u8>,
     spare_stamp: Stamp,
@@ -79,6 +80,7 @@ impl Canvas {
             outer_clips: Vec::new(),
             images: FxHashMap::default(),
             masks: FxHashMap::default(),
+            host_fonts: FxHashMap::default(),
             scratch: Vec::new(),
             spare_stamp: Stamp::default(),
         }
@@ -95,6 +97,7 @@ impl Canvas {
             self.images.clear();
             self.masks.clear();
         }
+        self.typesetter.free_unused_fonts();
         let side = capacity.picture_side;
         self.frame.reset(View::new(view.width_px.min(side), view.height_px.min(side), scale));
         self.unclip();
@@ -120,12 +123,19 @@ impl Canvas {
     /// Finds a font: `"mono"`, `"sans"`, an installed family, or the path of a .ttf, .otf or .ttc file.
     pub fn font(&mut self, name: &str) -> Result<Font> {
         let fonts = &mut self.typesetter.fonts;
-        if Fonts::is_path(name) { fonts.file(Path::new(name)) } else { fonts.family(name) }
+        let lease = if Fonts::is_path(name) { fonts.file(Path::new(name)) } else { fonts.family(name) }?;
+        Ok(self.keep_for_host(lease))
     }
 
     /// Makes a font from a grid of bitmaps. Asking for the same sheet again is cheap.
     pub fn sheet(&mut self, sheet: &Sheet) -> Result<Font> {
-        self.typesetter.fonts.sheet(sheet)
+        let lease = self.typesetter.fonts.sheet(sheet)?;
+        Ok(self.keep_for_host(lease))
+    }
+
+    /// A host holds a [`Font`] as a plain number, so its fonts last as long as the canvas.
+    fn keep_for_host(&mut self, lease: FontLease) -> Font {
+        self.host_fonts.entry(lease.font()).or_insert(lease).font()
     }
 
     /// Keeps what `draw` draws inside `rect`, and inside any clip that is already in force.
@@ -178,10 +188,10 @@ impl Canvas {
     }
 
     #[cold]
-    pub(crate) fn full(&self) -> Error {
+    fn full(&self) -> Error {
         error!(
-            "more than the limit of {} records in one frame; draw less, or look for an endless loop",
-            self.record_limit
+            FrameFull,
+            "more than the limit of {} records in one frame; draw less, or look for an endless loop", self.record_limit
         )
     }
 

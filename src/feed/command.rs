@@ -12,7 +12,7 @@ use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::source::Task;
 use super::{READ_BYTES, pseudo_terminal};
-use crate::os;
+use crate::sys::process;
 
 pub(super) fn run(mut task: Task, argv: &[OsString], folder: &Path, every: Option<Duration>) {
     loop {
@@ -34,7 +34,7 @@ fn run_once(task: &mut Task, argv: &[OsString], folder: &Path) -> io::Result<()>
     // A program that sees a terminal may start a pager, which would wait for ever.
     command.env("PAGER", "cat").env("GIT_PAGER", "cat");
     command.stdin(Stdio::null()).stdout(terminal.try_clone()?).stderr(terminal);
-    os::end_with_this_thread(&mut command, Signal::KILL);
+    process::end_with_this_thread(&mut command, Signal::KILL);
     let mut child = command.spawn()?;
     drop(command);
     let mut buffer = vec![0; READ_BYTES];
@@ -45,7 +45,7 @@ fn run_once(task: &mut Task, argv: &[OsString], folder: &Path) -> io::Result<()>
     }
     task.feed.finish();
     // A program that closed its output may still be at work.
-    while !os::has_ended(&child) && task.wait(None, Some(Duration::from_millis(5))) {}
+    while !process::has_ended(&child) && task.wait(None, Some(Duration::from_millis(5))) {}
     // The child is not yet reaped, so its group's id cannot have been reused.
     let _ = kill_process_group(Pid::from_child(&child), Signal::KILL);
     child.wait().map(drop)

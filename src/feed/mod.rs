@@ -20,7 +20,7 @@ pub use self::client::Client;
 use self::grammar::{Parsed, Verdict};
 pub use self::socket::{Connection, DEFAULT_NAME, Listener};
 #[cfg(feature = "lua")]
-pub(crate) use self::source::{Origin, Source, Spec};
+pub(crate) use self::source::{Source, SourceKind, SourceSpec};
 pub use self::splitter::Splitter;
 pub use self::system::sample_system;
 pub use self::terminal::pseudo_terminal;

@@ -19,22 +19,22 @@ use crate::sync::spawn;
 const SETTLE_TIME: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Origin {
+pub(crate) enum SourceKind {
     Tail(PathBuf),
     Command { argv: Vec<OsString>, folder: PathBuf, every: Option<Duration> },
 }
 
 /// Equal specs are the same source, which keeps running through a reload.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Spec {
-    pub origin: Origin,
+pub(crate) struct SourceSpec {
+    pub kind: SourceKind,
     pub prefix: String,
 }
 
-impl Spec {
+impl SourceSpec {
     /// The file to follow, if it is not there.
     pub fn absent_file(&self) -> Option<&Path> {
-        if let Origin::Tail(path) = &self.origin
+        if let SourceKind::Tail(path) = &self.kind
             && !path.exists()
         {
             Some(path)
@@ -46,7 +46,7 @@ impl Spec {
 
 /// Dropping it stops its thread, and its child if it has one.
 pub(crate) struct Source {
-    pub spec: Spec,
+    pub spec: SourceSpec,
     stop: Option<UnixStream>,
     thread: Option<JoinHandle<()>>,
 }
@@ -71,14 +71,14 @@ impl Task {
 }
 
 impl Source {
-    pub fn start(spec: Spec, store: &Store) -> Result<Self> {
+    pub fn start(spec: SourceSpec, store: &Store) -> Result<Self> {
         let (ours, stop) = UnixStream::pair().map_err(|cause| error!("cannot start a source: {cause}"))?;
         let (unsettled, settled) = mpsc::channel();
         let feed = Feed::new(store.clone()).with_prefix(&spec.prefix);
         let task = Task { feed, store: store.clone(), stop, unsettled: Some(unsettled) };
-        let thread = match spec.origin.clone() {
-            Origin::Tail(path) => spawn("tail", move || tail::run(task, &path)),
-            Origin::Command { argv, folder, every } => {
+        let thread = match spec.kind.clone() {
+            SourceKind::Tail(path) => spawn("tail", move || tail::run(task, &path)),
+            SourceKind::Command { argv, folder, every } => {
                 spawn("command", move || command::run(task, &argv, &folder, every))
             }
         }?;

@@ -5,7 +5,7 @@ use std::ptr;
 
 use khronos_egl as egl;
 
-use super::target::{Offscreen, Target, read_pixels};
+use super::target::{Offscreen, Target};
 use crate::bitmap::Image;
 use crate::canvas::Capacity;
 use crate::color::Color;
@@ -78,7 +78,7 @@ impl Headless {
     /// What was drawn last.
     pub fn picture(&mut self) -> Image {
         // SAFETY: our context is current, with the picture bound.
-        unsafe { read_pixels(self.picture.area) }
+        unsafe { self.target.read_pixels(self.picture.area) }
     }
 }
 

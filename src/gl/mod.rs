@@ -20,7 +20,7 @@ pub(crate) use self::load::NO_GL_CURE;
 use self::pipeline::Pipeline;
 use self::state::Saved;
 #[cfg(feature = "window")]
-pub(crate) use self::target::{Target, read_pixels};
+pub(crate) use self::target::Target;
 use crate::canvas::Capacity;
 use crate::error::Result;
 use crate::frame::Frame;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{Pipeline, load, state};
 use crate::bitmap::{Bitmap, Image, premultiplied};
+use crate::canvas::Capacity;
 use crate::color::Color;
 use crate::error::{Result, fail};
 use crate::frame::Frame;
@@ -96,6 +97,28 @@ impl Target {
         Ok(picture)
     }
 
+    /// The bound framebuffer, which is the size of `area`.
+    ///
+    /// # Safety
+    ///
+    /// A context of our own must be current.
+    pub unsafe fn read_pixels(&self, area: Area) -> Image {
+        let (width, height) = (area.width() as usize, area.height() as usize);
+        let mut pixels = vec![[0u8; 4]; width * height];
+        // SAFETY: the buffer has room for every pixel, and packing is at its defaults.
+        unsafe {
+            gl::ReadPixels(0, 0, area.width(), area.height(), gl::RGBA, gl::UNSIGNED_BYTE, pixels.as_mut_ptr().cast())
+        };
+        // GL counts rows from the bottom.
+        pixels.reverse();
+        pixels.chunks_mut(width).for_each(<[_]>::reverse);
+        Image(Arc::new(Bitmap { width, height, pixels }))
+    }
+
+    pub fn capacity(&self) -> Capacity {
+        self.pipeline.capacity
+    }
+
     /// The whole frame as a picture.
     ///
     /// # Safety
@@ -106,7 +129,7 @@ impl Target {
         unsafe {
             let picture = self.offscreen(frame.view.width_px, frame.view.height_px)?;
             self.paint(frame, picture.area, background)?;
-            Ok(read_pixels(picture.area))
+            Ok(self.read_pixels(picture.area))
         }
     }
 }
@@ -119,22 +142,4 @@ impl Drop for Offscreen {
             gl::DeleteTextures(1, &self.color);
         }
     }
-}
-
-/// The bound framebuffer, which is the size of `area`.
-///
-/// # Safety
-///
-/// A context of our own must be current.
-pub(crate) unsafe fn read_pixels(area: Area) -> Image {
-    let (width, height) = (area.width() as usize, area.height() as usize);
-    let mut pixels = vec![[0u8; 4]; width * height];
-    // SAFETY: the buffer has room for every pixel, and packing is at its defaults.
-    unsafe {
-        gl::ReadPixels(0, 0, area.width(), area.height(), gl::RGBA, gl::UNSIGNED_BYTE, pixels.as_mut_ptr().cast())
-    };
-    // GL counts rows from the bottom.
-    pixels.reverse();
-    pixels.chunks_mut(width).for_each(<[_]>::reverse);
-    Image(Arc::new(Bitmap { width, height, pixels }))
 }

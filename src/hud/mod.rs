@@ -21,7 +21,7 @@ pub use self::scripts::ScriptStatus;
 #[cfg(feature = "lua")]
 use self::scripts::Scripts;
 #[cfg(all(feature = "lua", feature = "window"))]
-pub(crate) use self::worker::{Orders, Worker};
+pub(crate) use self::worker::{FrameSettings, Worker};
 use crate::canvas::Canvas;
 use crate::error::{Error, Result};
 use crate::feed::sample_system;

@@ -1,7 +1,6 @@
 //! All the scripts of a HUD.
 
 use std::cell::RefCell;
-use std::collections::HashSet;
 use std::path::Path;
 use std::rc::Rc;
 use std::sync::{Arc, Mutex};
@@ -12,10 +11,9 @@ use super::trial::NextTrial;
 use crate::error::Result;
 use crate::keys::Hotkey;
 use crate::options::Options;
-use crate::script::{Env, Fault, Moment, Origin, Rescue, Watchdog};
+use crate::script::{Env, Fault, Moment, Rescue, ScriptOrigin, Watchdog};
 use crate::store::Value;
 use crate::sync::lock;
-use crate::text::Font;
 use crate::ui::{Banner, Ui};
 use crate::watch::Watcher;
 
@@ -44,7 +42,7 @@ impl Cast {
         Self { records: Arc::default(), watcher: Watcher::new(options, wake), options: options.clone() }
     }
 
-    pub fn add(&self, origin: Origin) {
+    pub fn add(&self, origin: ScriptOrigin) {
         lock(&self.records).push(Arc::new(Mutex::new(Record::new(origin))));
     }
 
@@ -91,8 +89,6 @@ pub(super) struct Scripts {
     /// Made with the first script, since it starts the watchdog.
     env: Option<Rc<Env>>,
     pub keys: Vec<Hotkey>,
-    /// Fonts that no script uses any more. Each is freed once its file has changed.
-    idle_fonts: HashSet<Font>,
     last_time: Option<f64>,
     pub may_reload: bool,
 }
@@ -114,7 +110,6 @@ impl Scripts {
             rescue,
             env: None,
             keys: Vec::new(),
-            idle_fonts: HashSet::new(),
             last_time: None,
             may_reload: true,
         }
@@ -122,17 +117,15 @@ impl Scripts {
 
     fn env(&mut self) -> &Rc<Env> {
         self.env.get_or_insert_with(|| {
-            let (options, chores) =
-                (self.cast.options.clone(), self.ui.borrow().canvas.typesetter.fonts.chores.clone());
-            let watchdog = Watchdog::new(options.time_limit, chores, self.rescue.clone());
-            let (functions, spare_fonts) = Default::default();
+            let (options, exempt_timer) =
+                (self.cast.options.clone(), self.ui.borrow().canvas.typesetter.fonts.exempt_timer.clone());
+            let watchdog = Watchdog::new(options.time_limit, exempt_timer, self.rescue.clone());
             Rc::new(Env {
                 ui: self.ui.clone(),
                 options,
                 watchdog,
                 watcher: self.cast.watcher.clone(),
-                functions,
-                spare_fonts,
+                functions: RefCell::default(),
             })
         })
     }
@@ -162,7 +155,7 @@ impl Scripts {
         if self.seats.is_empty() {
             return;
         }
-        let has_changes = self.note_changes();
+        self.note_changes();
         let dt = self.last_time.replace(time).map_or(FIRST_DT, |last| (time - last).max(0.0));
         let moment = Moment { view: self.ui.borrow().canvas.view(), time, dt, index: 0 };
         let keys = std::mem::take(&mut self.keys);
@@ -176,16 +169,9 @@ impl Scripts {
                 banners.extend(warning.map(Banner::notice));
             }
         }
-        let spare = self.env().spare_fonts.take();
-        if has_changes || !spare.is_empty() {
-            self.idle_fonts.extend(spare);
-            let is_used = |font| self.seats.iter().flat_map(|seat| &seat.script).any(|script| script.uses(font));
-            self.idle_fonts.retain(|&font| !is_used(font) && !self.ui.borrow_mut().canvas.typesetter.release(font));
-        }
     }
 
-    /// Says whether there were any.
-    fn note_changes(&self) -> bool {
+    fn note_changes(&self) {
         let changes = self.cast.watcher.changed();
         for (path, dependants) in &changes {
             self.ui.borrow_mut().canvas.typesetter.fonts.forget_file(path);
@@ -197,7 +183,6 @@ impl Scripts {
                 }
             }
         }
-        !changes.is_empty()
     }
 }
 
@@ -214,12 +199,12 @@ impl Hud {
     ///
     /// Scripts draw in the order that they were added, each in its own Lua state. They load in the next frame.
     pub fn add_script(&mut self, path: impl AsRef<Path>) {
-        self.scripts.cast.add(Origin::new(path.as_ref(), None));
+        self.scripts.cast.add(ScriptOrigin::new(path.as_ref(), None));
     }
 
     /// Adds a script from a string. `name` is its path in messages, and its relative paths start beside that.
     pub fn add_source(&mut self, name: &str, code: impl AsRef<[u8]>) {
-        self.scripts.cast.add(Origin::new(name.as_ref(), Some(code.as_ref())));
+        self.scripts.cast.add(ScriptOrigin::new(name.as_ref(), Some(code.as_ref())));
     }
 
     /// Lets scripts call `host.NAME(...)` with numbers, booleans and strings. Its error becomes a Lua error.

@@ -12,7 +12,7 @@ use super::trial::NextTrial;
 use crate::feed::Source;
 use crate::keys::Hotkey;
 use crate::options::Options;
-use crate::script::{Env, Event, Fault, Files, Moment, Origin, Reading, Script, Snapshot};
+use crate::script::{Env, Event, Fault, Files, Moment, Reading, Script, ScriptOrigin, Snapshot};
 use crate::sync::lock;
 
 const STATE_SECONDS: f64 = 1.0;
@@ -35,7 +35,7 @@ enum Refusal {
 
 /// All of a script that outlives its Lua state, and its thread. Nothing holds its lock while Lua runs.
 pub(super) struct Record {
-    pub origin: Origin,
+    pub origin: ScriptOrigin,
     /// The running version last, and before it the one to fall back on.
     versions: Vec<Version>,
     pub next_trial: NextTrial,
@@ -50,7 +50,7 @@ pub(super) struct Record {
 }
 
 impl Record {
-    pub fn new(origin: Origin) -> Self {
+    pub fn new(origin: ScriptOrigin) -> Self {
         let (versions, sources) = Default::default();
         Self {
             origin,

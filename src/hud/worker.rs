@@ -13,7 +13,7 @@ use crate::geometry::View;
 use crate::keys::Hotkey;
 use crate::limits;
 use crate::options::{Callback, Options};
-use crate::script::{Origin, Rescue};
+use crate::script::{Rescue, ScriptOrigin};
 use crate::store::Value;
 use crate::sync::{lock, spawn};
 
@@ -24,7 +24,7 @@ pub(crate) type Function = Arc<dyn Fn(&[Value]) -> Result<Vec<Value>> + Send + S
 
 /// What the window's thread decides.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) struct Orders {
+pub(crate) struct FrameSettings {
     pub view: View,
     pub is_shown: bool,
     pub is_paused: bool,
@@ -32,9 +32,9 @@ pub(crate) struct Orders {
 
 #[derive(Default)]
 struct State {
-    orders: Orders,
+    orders: FrameSettings,
     /// Those that the frame under way was started with.
-    frame_orders: Orders,
+    frame_orders: FrameSettings,
     presses: Vec<Hotkey>,
     functions: Vec<(String, Function)>,
     /// Whether the next frame is wanted before it is due.
@@ -111,7 +111,7 @@ impl Worker {
         }))
     }
 
-    pub fn add(&self, origin: Origin) {
+    pub fn add(&self, origin: ScriptOrigin) {
         self.0.cast.add(origin);
     }
 
@@ -132,7 +132,7 @@ impl Worker {
         self.0.hurry(|state| state.presses.extend(Some(key).filter(|_| !state.orders.is_paused)));
     }
 
-    pub fn order(&self, orders: Orders) {
+    pub fn configure(&self, orders: FrameSettings) {
         if lock(&self.0.state).orders != orders {
             self.0.hurry(|state| state.orders = orders);
         }
@@ -289,8 +289,8 @@ impl Shared {
     fn end(&self, hud: &mut Hud, drawn: Result<()>, stats: Option<&Stats>) {
         let (orders, serial) = (lock(&self.state).frame_orders, hud.last.serial);
         match orders {
-            Orders { is_paused: true, .. } => return drop(hud.ui().flush()),
-            Orders { is_shown: true, .. } => {
+            FrameSettings { is_paused: true, .. } => return drop(hud.ui().flush()),
+            FrameSettings { is_shown: true, .. } => {
                 _ = hud.end_under(drawn, |ui| stats.map_or(Ok(()), |stats| stats.draw(ui)))
             }
             _ => hud.end_hidden(),

@@ -8,11 +8,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::fault::Place;
-use crate::{limits, os};
+use crate::{limits, sys};
 
 /// Where a script comes from.
 #[derive(Clone, Debug)]
-pub(crate) struct Origin {
+pub(crate) struct ScriptOrigin {
     /// What the user called it.
     pub name: String,
     /// Its absolute path. A script from a string has one too, in the working folder, that is never opened.
@@ -20,7 +20,7 @@ pub(crate) struct Origin {
     pub code: Option<Arc<[u8]>>,
 }
 
-impl Origin {
+impl ScriptOrigin {
     pub fn new(name: &Path, code: Option<&[u8]>) -> Self {
         let path = std::path::absolute(name).unwrap_or_else(|_| name.to_owned());
         Self { name: name.to_string_lossy().into(), path, code: code.map(|code| clean(code).unwrap_or_default()) }
@@ -91,7 +91,7 @@ pub(super) fn read(path: &Path) -> io::Result<(Arc<[u8]>, bool)> {
     // Opening a named pipe must not wait for a writer, but reading it does.
     let file = File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path)?;
     rustix::fs::fcntl_setfl(&file, rustix::fs::OFlags::empty())?;
-    let is_busy = os::is_being_written(&file);
+    let is_busy = sys::file::is_being_written(&file);
     Ok((clean(file.take(limits::SCRIPT_MEMORY as u64))?, is_busy))
 }
 

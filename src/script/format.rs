@@ -2,7 +2,7 @@
 
 use super::raw::{Call, Item, Kind, Slot};
 use crate::error::{Result, error, fail};
-use crate::format::{self, Spec};
+use crate::format::{self, FormatSpec};
 
 /// Appends what `tostring` gives, if that is simple. Says whether it was.
 #[inline(always)]
@@ -20,7 +20,7 @@ pub(super) fn write_item(item: Item<'_>, out: &mut Vec<u8>) -> bool {
 
 /// Writes a common conversion. Says whether this was one.
 #[inline(always)]
-fn write(spec: &Spec, value: Slot<'_>, out: &mut Vec<u8>) -> bool {
+fn write(spec: &FormatSpec, value: Slot<'_>, out: &mut Vec<u8>) -> bool {
     if !spec.is_text() {
         return spec.write(|| value.integer(), || value.number(), out);
     }
@@ -44,7 +44,7 @@ fn format_with(
     mut position: usize,
     most: usize,
     out: &mut Vec<u8>,
-    mut other: impl FnMut(&Spec, &[u8], usize, &mut Vec<u8>) -> Result<bool>,
+    mut other: impl FnMut(&FormatSpec, &[u8], usize, &mut Vec<u8>) -> Result<bool>,
 ) -> Result<bool> {
     format::each(format, out, |spec, text, out| {
         position += 1;
@@ -66,7 +66,7 @@ pub(super) fn common(call: &Call<'_>, out: &mut Vec<u8>) -> bool {
 #[inline(always)]
 pub(super) fn lenient(call: &Call<'_>, format: &[u8], first: usize, out: &mut Vec<u8>) -> Result<()> {
     let most = crate::limits::TEXT_BYTES;
-    let other = |spec: &Spec, text: &[u8], position, out: &mut Vec<u8>| {
+    let other = |spec: &FormatSpec, text: &[u8], position, out: &mut Vec<u8>| {
         uncommon(call, spec, text, position, out).map(|()| true)
     };
     if format.len() > most || !format_with(call, format, first, most, out, other)? {
@@ -76,7 +76,7 @@ pub(super) fn lenient(call: &Call<'_>, format: &[u8], first: usize, out: &mut Ve
 }
 
 #[cold]
-fn uncommon(call: &Call<'_>, spec: &Spec, text: &[u8], position: usize, out: &mut Vec<u8>) -> Result<()> {
+fn uncommon(call: &Call<'_>, spec: &FormatSpec, text: &[u8], position: usize, out: &mut Vec<u8>) -> Result<()> {
     let (value, shown) = (call.slot(position), crate::error::excerpt(&String::from_utf8_lossy(text)));
     let bad_value = |why: &str| error!("bad argument #{position} to 'textf' (for '{shown}': {why})");
     let takes_integer = b"diuoxXc".contains(&spec.conversion);

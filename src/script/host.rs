@@ -11,19 +11,19 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::fault::Place;
-use super::files::{self, Files, Origin};
+use super::files::{self, Files, ScriptOrigin};
 use super::raw::{Call, Ref};
 use super::snapshot::Snapshot;
 use super::watchdog::Watchdog;
 use crate::bitmap::Image;
 use crate::color::Color;
 use crate::error::{Error, Result, error, fail};
-use crate::feed::Spec;
+use crate::feed::SourceSpec;
 use crate::keys::Hotkey;
 use crate::limits;
 use crate::options::Options;
 use crate::store::{Store, Value};
-use crate::text::{Font, Fonts};
+use crate::text::{Font, FontLease, Fonts};
 use crate::ui::Ui;
 use crate::watch::Watcher;
 
@@ -37,8 +37,6 @@ pub(crate) struct Env {
     pub watchdog: Watchdog,
     pub watcher: Watcher,
     pub functions: RefCell<Vec<(String, Function)>>,
-    /// Fonts of scripts that have ended.
-    pub spare_fonts: RefCell<Vec<Font>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -80,7 +78,7 @@ pub(super) struct Host {
     pub env: Rc<Env>,
     /// Which of the HUD's scripts this is.
     pub seat: usize,
-    pub origin: Origin,
+    pub origin: ScriptOrigin,
     pub folder: PathBuf,
     pub reading: Reading,
     pub files: RefCell<Files>,
@@ -99,7 +97,7 @@ pub(super) struct Host {
     pub first_handler: OnceCell<(&'static str, Option<Place>)>,
     pub handlers: RefCell<Vec<(Trigger, Ref)>>,
     /// Each source under its number, and whether they have changed.
-    pub sources: RefCell<Vec<(i64, Spec)>>,
+    pub sources: RefCell<Vec<(i64, SourceSpec)>>,
     pub sources_made: Cell<i64>,
     pub sources_changed: Cell<bool>,
     pub colors: RefCell<FxHashMap<Box<[u8]>, Color>>,
@@ -108,12 +106,12 @@ pub(super) struct Host {
     pub warning: RefCell<Option<(String, f64)>>,
     /// By the name that the script gave.
     pub font_names: RefCell<FxHashMap<Box<str>, Font>>,
-    pub fonts: RefCell<HashSet<Font>>,
+    pub fonts: RefCell<FxHashMap<Font, FontLease>>,
     pub images: RefCell<FxHashMap<OsString, Result<Image>>>,
 }
 
 impl Host {
-    pub fn new(env: Rc<Env>, seat: usize, origin: Origin, reading: Reading, state: Snapshot) -> Self {
+    pub fn new(env: Rc<Env>, seat: usize, origin: ScriptOrigin, reading: Reading, state: Snapshot) -> Self {
         Self {
             env,
             seat,
@@ -175,7 +173,7 @@ impl Host {
 
     #[cold]
     pub fn stop_if_full(&self, cause: &Error) {
-        if self.ui().is_ok_and(|ui| ui.is_full_error(cause)) {
+        if cause.kind() == crate::ErrorKind::FrameFull {
             self.env.watchdog.stop(format!("stopped: {cause}"));
         }
     }
@@ -262,9 +260,10 @@ impl Host {
             return Ok(font);
         }
         let fonts = &mut self.ui()?.canvas.typesetter.fonts;
-        let font =
+        let lease =
             if Fonts::is_path(name) { fonts.file(&self.depend_on(Path::new(name))) } else { fonts.family(name) }?;
-        self.fonts.borrow_mut().insert(font);
+        let font = lease.font();
+        self.fonts.borrow_mut().insert(font, lease);
         remember(&mut self.font_names.borrow_mut(), name.into(), font);
         Ok(font)
     }
@@ -278,7 +277,7 @@ impl Host {
         if images.values().map(bytes).sum::<usize>() > limits::IMAGE_CACHE_BYTES {
             images.clear();
         }
-        let image = self.ui()?.canvas.typesetter.fonts.chores.run(|| Image::open(self.depend_on(path)));
+        let image = self.ui()?.canvas.typesetter.fonts.exempt_timer.run(|| Image::open(self.depend_on(path)));
         images.entry(path.into()).or_insert(image).clone()
     }
 }
@@ -297,10 +296,4 @@ pub(super) fn needs_draw(name: &str) -> Error {
     error!(
         "'{name}' needs a script that defines draw; one without is run whole for each frame, so move its drawing into function draw(frame)"
     )
-}
-
-impl Drop for Host {
-    fn drop(&mut self) {
-        self.env.spare_fonts.borrow_mut().extend(self.fonts.take());
-    }
 }

@@ -16,18 +16,17 @@ use std::time::Duration;
 
 pub(crate) use self::fault::Fault;
 use self::fault::{Failure, PRELUDE};
-pub(crate) use self::files::{Files, Origin};
+pub(crate) use self::files::{Files, ScriptOrigin};
 pub(crate) use self::host::{Env, Reading};
 use self::host::{Host, Phase, Trigger};
 use self::raw::{Item, Ref, Vm};
 pub(crate) use self::snapshot::Snapshot;
 pub(crate) use self::watchdog::{Rescue, Watchdog};
 use crate::error::Error;
-use crate::feed::Spec;
+use crate::feed::SourceSpec;
 use crate::geometry::View;
 use crate::keys::Hotkey;
 use crate::limits;
-use crate::text::Font;
 
 /// What a script is told about a frame.
 #[derive(Clone, Copy)]
@@ -50,7 +49,13 @@ pub(crate) struct Script(Vm);
 
 impl Script {
     /// Makes the state. Nothing of the script's own runs until [`load`](Self::load).
-    pub fn new(env: &Rc<Env>, seat: usize, origin: &Origin, reading: Reading, state: Snapshot) -> Result<Self, Fault> {
+    pub fn new(
+        env: &Rc<Env>,
+        seat: usize,
+        origin: &ScriptOrigin,
+        reading: Reading,
+        state: Snapshot,
+    ) -> Result<Self, Fault> {
         let vm = Vm::new(Host::new(env.clone(), seat, origin.clone(), reading, state));
         let script = Self(vm.map_err(|cause| Fault::stop(&origin.name, cause.message()))?);
         script.0.with(|call| call.install(api::bindings())).map_err(|cause| script.fault(cause))?;
@@ -181,7 +186,7 @@ impl Script {
     }
 
     /// The sources that the script wants, if they have changed since this was last asked.
-    pub fn changed_sources(&self) -> Option<Vec<Spec>> {
+    pub fn changed_sources(&self) -> Option<Vec<SourceSpec>> {
         self.host()
             .sources_changed
             .take()
@@ -192,10 +197,6 @@ impl Script {
     pub fn forget_image(&self, changed: &Path) -> bool {
         let host = self.host();
         host.images.borrow_mut().extract_if(|path, _| host.folder.join(path) == changed).count() > 0
-    }
-
-    pub fn uses(&self, font: Font) -> bool {
-        self.host().fonts.borrow().contains(&font)
     }
 
     /// A copy of `hud.state`, and what had to be left out of it.

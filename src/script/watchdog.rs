@@ -10,8 +10,8 @@ use std::time::{Duration, Instant};
 use super::fault::Failure;
 use super::raw::Coroutine;
 use crate::limits;
-use crate::os::Thread;
-use crate::sync::{Chores, lock, spawn};
+use crate::sync::{ExemptTimer, lock, spawn};
+use crate::sys::thread::Thread;
 
 const SHORTEST_NAP: Duration = Duration::from_millis(2);
 const LONGEST_NAP: Duration = Duration::from_millis(100);
@@ -29,7 +29,7 @@ struct Running {
     seat: usize,
     start: Instant,
     budget: Duration,
-    /// Time spent computing, in chores, waiting, and since it was stopped.
+    /// Time spent computing, in exempt_timer, waiting, and since it was stopped.
     busy: Duration,
     excused: Duration,
     waited: Duration,
@@ -73,10 +73,15 @@ impl State {
 
 impl Watchdog {
     /// Watches the calling thread. No budget may be shorter than `shortest`.
-    pub fn new(shortest: Duration, chores: Chores, rescue: Rescue) -> Self {
+    pub fn new(shortest: Duration, exempt_timer: ExemptTimer, rescue: Rescue) -> Self {
         let (shared, is_arming) = (Arc::<Shared>::default(), Arc::<AtomicBool>::default());
-        let patrol =
-            Patrol { shared: shared.clone(), is_arming: is_arming.clone(), thread: Thread::current(), chores, rescue };
+        let patrol = Patrol {
+            shared: shared.clone(),
+            is_arming: is_arming.clone(),
+            thread: Thread::current(),
+            exempt_timer,
+            rescue,
+        };
         let thread = spawn("watchdog", move || patrol.run(shortest.clamp(SHORTEST_NAP, LONGEST_NAP))).ok();
         Self { shared, is_arming, thread }
     }
@@ -157,7 +162,7 @@ struct Patrol {
     shared: Arc<Shared>,
     is_arming: Arc<AtomicBool>,
     thread: Thread,
-    chores: Chores,
+    exempt_timer: ExemptTimer,
     rescue: Rescue,
 }
 
@@ -170,8 +175,10 @@ impl Patrol {
             let (fell_asleep, busy_before) = (Instant::now(), self.thread.busy_time());
             state = self.shared.closed.wait_timeout(state, nap).unwrap_or_else(PoisonError::into_inner).0;
             let planned = std::mem::replace(&mut nap, longest_nap);
-            let chores =
-                self.chores.spent().map(|spent| spent.saturating_sub(std::mem::replace(&mut chores_before, spent)));
+            let chores = self
+                .exempt_timer
+                .spent()
+                .map(|spent| spent.saturating_sub(std::mem::replace(&mut chores_before, spent)));
             let Some(running) = &mut state.running else { continue };
             // A nap that took far longer than planned means that the whole process was held up.
             let passed = running.start.max(fell_asleep).elapsed().min(2 * planned);

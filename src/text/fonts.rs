@@ -13,7 +13,7 @@ use super::system::{Found, System};
 use super::unicode;
 use crate::error::{Result, error, fail};
 use crate::limits;
-use crate::sync::Chores;
+use crate::sync::ExemptTimer;
 
 const BUILT_IN: [(&str, &[u8]); 2] = [
     ("mono", include_bytes!("../../fonts/JetBrainsMono-Regular.ttf")),
@@ -34,6 +34,40 @@ enum Entry {
     Sheet(Rc<Grid>),
 }
 
+impl Entry {
+    /// The memory that the font holds. The files of an installed family are mapped, and so hold none.
+    fn bytes(&self) -> usize {
+        match self {
+            Self::File(source) => (*source.bytes).as_ref().len(),
+            Self::Family(_) => 0,
+            Self::Sheet(grid) => grid.bytes(),
+        }
+    }
+}
+
+/// Keeps a font loaded. One with no lease left is freed before the next frame.
+#[derive(Clone)]
+pub(crate) struct FontLease {
+    font: Font,
+    /// The memory that the font holds. The count of this `Rc` is the count of leases.
+    bytes: Rc<usize>,
+}
+
+impl FontLease {
+    pub fn font(&self) -> Font {
+        self.font
+    }
+
+    #[cfg(feature = "lua")]
+    pub fn bytes(&self) -> usize {
+        *self.bytes
+    }
+
+    fn is_shared(&self) -> bool {
+        Rc::strong_count(&self.bytes) > 1
+    }
+}
+
 /// A face, or a sheet, that glyphs come from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct FaceId(u32);
@@ -47,6 +81,8 @@ enum Origin {
 pub(crate) struct Fonts {
     entries: FxHashMap<Font, Entry>,
     names: FxHashMap<Name, Font>,
+    /// One lease on each font that is not built in, from which the others are cloned.
+    leases: FxHashMap<Font, FontLease>,
     next_font: u32,
     /// Boxed, so that a face is cheap to find and an unloaded one takes no room.
     faces: Vec<Option<Box<Face>>>,
@@ -55,7 +91,7 @@ pub(crate) struct Fonts {
     system: Option<System>,
     /// Whether installed fonts stand in for missing characters.
     pub(super) falls_back: bool,
-    pub chores: Chores,
+    pub exempt_timer: ExemptTimer,
 }
 
 impl Fonts {
@@ -66,13 +102,14 @@ impl Fonts {
         Self {
             entries: entries.collect(),
             names: FxHashMap::default(),
+            leases: FxHashMap::default(),
             next_font: BUILT_IN.len() as u32,
             faces: Vec::new(),
             face_ids: FxHashMap::default(),
             fallbacks: FxHashMap::default(),
             system: None,
             falls_back: true,
-            chores: Chores::default(),
+            exempt_timer: ExemptTimer::default(),
         }
     }
 
@@ -84,14 +121,14 @@ impl Fonts {
         name.contains('/') || Path::new(name).extension().is_some_and(is_font)
     }
 
-    pub fn family(&mut self, name: &str) -> Result<Font> {
+    pub fn family(&mut self, name: &str) -> Result<FontLease> {
         if let Some(index) = BUILT_IN.iter().position(|font| font.0 == name) {
-            return Ok(Font(index as u32));
+            return Ok(FontLease { font: Font(index as u32), bytes: Rc::new(0) });
         }
         self.load(Name::Family(name.to_owned()), |fonts| fonts.system().family(name).map(Entry::Family))
     }
 
-    pub fn file(&mut self, path: &Path) -> Result<Font> {
+    pub fn file(&mut self, path: &Path) -> Result<FontLease> {
         self.load(Name::File(path.to_owned()), |_| {
             let unreadable = |cause| error!("cannot read the font {}: {cause}", path.display());
             if !path.metadata().map_err(unreadable)?.is_file() {
@@ -104,23 +141,25 @@ impl Fonts {
         })
     }
 
-    pub fn sheet(&mut self, sheet: &Sheet) -> Result<Font> {
+    pub fn sheet(&mut self, sheet: &Sheet) -> Result<FontLease> {
         self.load(Name::Sheet(sheet.clone()), |_| Ok(Entry::Sheet(Rc::new(Grid::load(sheet)?))))
     }
 
-    fn load(&mut self, name: Name, read: impl FnOnce(&mut Self) -> Result<Entry>) -> Result<Font> {
-        if let Some(&font) = self.names.get(&name) {
-            return Ok(font);
+    fn load(&mut self, name: Name, read: impl FnOnce(&mut Self) -> Result<Entry>) -> Result<FontLease> {
+        if let Some(font) = self.names.get(&name) {
+            return Ok(self.leases[font].clone());
         }
         if self.entries.len() >= limits::FONTS {
             fail!("more than the limit of {} different fonts and sheets; reuse some", limits::FONTS);
         }
-        let entry = self.chores.clone().run(|| read(self))?;
+        let entry = self.exempt_timer.clone().run(|| read(self))?;
         let font = Font(self.next_font);
         self.next_font += 1;
+        let lease = FontLease { font, bytes: Rc::new(entry.bytes()) };
         self.entries.insert(font, entry);
         self.names.insert(name, font);
-        Ok(font)
+        self.leases.insert(font, lease.clone());
+        Ok(lease)
     }
 
     /// Makes the next request for this file read it again. Fonts already made from it keep the old contents.
@@ -132,17 +171,17 @@ impl Fonts {
         });
     }
 
-    /// Frees a font whose file has changed. Says whether it was one.
-    #[cfg(feature = "lua")]
-    pub fn release_if_forgotten(&mut self, font: Font) -> bool {
-        let forgotten = font.0 as usize >= BUILT_IN.len() && !self.names.values().any(|&named| named == font);
-        if forgotten {
+    /// Frees the fonts that nothing else holds a lease on, and returns how many there were.
+    pub(super) fn free_unused(&mut self) -> usize {
+        let unused: Vec<Font> = self.leases.extract_if(|_, lease| !lease.is_shared()).map(|(font, _)| font).collect();
+        for &font in &unused {
             self.entries.remove(&font);
+            self.names.retain(|_, named| *named != font);
             for (_, id) in self.face_ids.extract_if(|key, _| key.0 == Origin::Font(font)) {
                 self.faces[id.0 as usize] = None;
             }
         }
-        forgotten
+        unused.len()
     }
 
     fn system(&mut self) -> &mut System {
@@ -162,7 +201,7 @@ impl Fonts {
             None => fail!("this font belongs to another HUD; load it with the canvas that draws it"),
             Some(Entry::Sheet(_)) => self.primary(Font::MONO, Cut::REGULAR),
             Some(Entry::File(source)) => self.face_of(Origin::Font(font), source.clone(), cut),
-            Some(&Entry::Family(family)) => match self.chores.clone().run(|| self.system().face(family, cut)) {
+            Some(&Entry::Family(family)) => match self.exempt_timer.clone().run(|| self.system().face(family, cut)) {
                 Some(Found { identity, source }) => self.face_of(Origin::Installed(identity), source, cut),
                 None => fail!("the files of this font family cannot be read; run fc-cache, or give a font's path"),
             },
@@ -175,7 +214,7 @@ impl Fonts {
         if let Some(&id) = self.face_ids.get(&(origin, cut)) {
             return Ok(id);
         }
-        let face = self.chores.run(|| Face::new(source, cut))?;
+        let face = self.exempt_timer.run(|| Face::new(source, cut))?;
         let id = FaceId(self.faces.len() as u32);
         self.faces.push(Some(Box::new(face)));
         self.face_ids.insert((origin, cut), id);
@@ -202,7 +241,7 @@ impl Fonts {
         }
         let needed: Vec<char> = needed().take(16).collect();
         let script = needed.iter().find_map(|&c| unicode::script(c));
-        let found = self.chores.clone().run(|| {
+        let found = self.exempt_timer.clone().run(|| {
             let system = self.system();
             let base = &needed[..needed.len().min(1)];
             system.fallback(&needed, script, emoji, cut).or_else(|| system.fallback(base, script, emoji, cut))

@@ -30,7 +30,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-pub(crate) use self::fonts::Fonts;
+pub(crate) use self::fonts::{FontLease, Fonts};
 use self::layout::{Layout, Placed};
 use self::runs::{RunCache, Setter};
 pub use self::sheet::{Kerning, Sheet};
@@ -133,15 +133,12 @@ impl Typesetter {
         (self.current, self.block_bytes) = Default::default();
     }
 
-    /// Frees a font whose file has changed, once nothing draws with it. Says whether it was one.
-    #[cfg(feature = "lua")]
-    pub fn release(&mut self, font: Font) -> bool {
-        let is_released = self.fonts.release_if_forgotten(font);
-        if is_released {
+    /// Frees the fonts that nothing holds a [`FontLease`] on, and the caches that name them.
+    pub fn free_unused_fonts(&mut self) {
+        if self.fonts.free_unused() > 0 {
             self.forget_strikes();
             self.runs = RunCache::default();
         }
-        is_released
     }
 
     /// Makes this the style that the other methods use.

@@ -105,6 +105,12 @@ impl Grid {
         Ok(grid)
     }
 
+    /// The memory that its pixels and zones take.
+    pub fn bytes(&self) -> usize {
+        let zones = self.zones.as_deref().unwrap_or_default();
+        size_of_val(self.bitmap.pixels.as_slice()) + size_of_val(zones)
+    }
+
     pub fn cell(&self, c: char) -> Option<u32> {
         u32::from(c).checked_sub(self.first).filter(|&cell| cell < self.cells)
     }

@@ -94,7 +94,7 @@ impl Sprites {
         if let Some(&pair) = self.known.get(&key) {
             return Ok(pair);
         }
-        let pair = fonts.chores.clone().run(|| -> Result<Pair> {
+        let pair = fonts.exempt_timer.clone().run(|| -> Result<Pair> {
             let fill = self.draw(fonts, metrics, face, glyph)?.trimmed();
             let mut insert = |glyph: &Glyph| -> Result<Sprite> {
                 let region = atlas.insert(&glyph.bitmap)?;

@@ -14,7 +14,7 @@ fn the_table_places_glyphs_exactly_as_the_shaper_would() {
     let alphabet: Vec<char> = (' '..='~').chain("AVToWafil.,1é°µßÅ±×—…→€".chars()).collect();
     let (mut random, mut typesetter) = (fastrand::Rng::with_seed(6), Typesetter::new());
     for name in ["mono", "sans"].into_iter().chain(INSTALLED) {
-        let font = typesetter.fonts.family(name).unwrap();
+        let font = typesetter.fonts.family(name).unwrap().font();
         typesetter.select(&Style { font, ..Style::DEFAULT }).unwrap();
         // JetBrains Mono has a rule for the backtick.
         let shaped: String =
@@ -145,7 +145,7 @@ fn run_case(folder: &Path, case: roxmltree::Node<'_, '_>) -> Result<()> {
     const SHAPE_PX: f32 = 250.0;
     let mut typesetter = Typesetter::new();
     typesetter.fonts.falls_back = false;
-    let font = typesetter.fonts.file(&folder.join("fonts").join(attribute(case, "font")))?;
+    let font = typesetter.fonts.file(&folder.join("fonts").join(attribute(case, "font")))?.font();
     let style = Style { font, size: Some(1000.0), ..Style::DEFAULT };
     typesetter.select(&style)?;
     let block = typesetter.new_block(attribute(case, "render").as_bytes(), &style)?;

@@ -89,7 +89,11 @@ fn remembered<T: Default>(table: &mut FxHashMap<u64, T>, id: impl Hash) -> &mut 
 }
 
 fn too_many_widgets() -> Error {
-    error!("more than the limit of {} widgets in one frame; draw less, or look for an endless loop", limits::WIDGETS)
+    error!(
+        FrameFull,
+        "more than the limit of {} widgets in one frame; draw less, or look for an endless loop",
+        limits::WIDGETS
+    )
 }
 
 impl Ui {
@@ -203,11 +207,6 @@ pub(crate) struct Mark(crate::frame::Mark, Stacks, usize);
 impl Ui {
     pub(crate) fn mark(&self) -> Mark {
         Mark(self.canvas.frame.mark(), self.stacks, self.widget_count)
-    }
-
-    /// Whether this error says that no more can be drawn in this frame.
-    pub(crate) fn is_full_error(&self, error: &Error) -> bool {
-        *error == self.canvas.full() || *error == too_many_widgets()
     }
 
     /// Takes back everything that was drawn since the mark.

@@ -160,7 +160,7 @@ impl Window {
 
     /// What this driver can hold, for [`Options::capacity`](crate::Options::capacity).
     pub fn capacity(&self) -> Capacity {
-        self.surface.target.pipeline.capacity
+        self.surface.target.capacity()
     }
 
     /// What this desktop can do.

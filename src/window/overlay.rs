@@ -8,11 +8,11 @@ use super::{Waker, Window, WindowOptions};
 use crate::bitmap::Image;
 use crate::error::{Error, Result};
 use crate::frame::Frame;
-use crate::hud::{Hud, Orders, ScriptStatus, Worker};
+use crate::hud::{FrameSettings, Hud, ScriptStatus, Worker};
 use crate::options::Options;
-use crate::os;
-use crate::script::Origin;
+use crate::script::ScriptOrigin;
 use crate::store::{Store, Value};
+use crate::sys::memory;
 use crate::ui::Ui;
 
 type Job = Box<dyn FnOnce(&mut Overlay) + Send>;
@@ -116,12 +116,12 @@ impl Overlay {
 
     /// As [`Hud::add_script`].
     pub fn add_script(&mut self, path: impl AsRef<Path>) {
-        self.worker.add(Origin::new(path.as_ref(), None));
+        self.worker.add(ScriptOrigin::new(path.as_ref(), None));
     }
 
     /// As [`Hud::add_source`].
     pub fn add_source(&mut self, name: &str, code: impl AsRef<[u8]>) {
-        self.worker.add(Origin::new(name.as_ref(), Some(code.as_ref())));
+        self.worker.add(ScriptOrigin::new(name.as_ref(), Some(code.as_ref())));
     }
 
     /// As [`Hud::add_function`]. The function is called on the scripts' thread.
@@ -141,7 +141,7 @@ impl Overlay {
     /// Freezes the picture and the scripts' clock, or lets them go on. Data still comes in.
     pub fn set_paused(&mut self, is_paused: bool) {
         self.is_paused = is_paused;
-        self.worker.order(self.orders());
+        self.worker.configure(self.orders());
     }
 
     /// Makes the next pump say that the overlay is closed.
@@ -180,7 +180,7 @@ impl Overlay {
     pub(crate) fn begin(&mut self) -> &mut Hud {
         let orders = self.orders();
         let hud = self.inline.get_or_insert_with(|| self.worker.inline());
-        self.worker.order(orders);
+        self.worker.configure(orders);
         self.worker.begin(hud);
         hud
     }
@@ -203,12 +203,12 @@ impl Overlay {
     pub fn run(&mut self) -> Result<()> {
         let current = self.window.surface.enter();
         // The GL driver frees megabytes once it has started, and again once it has drawn.
-        os::return_free_memory();
+        memory::return_free_memory();
         let mut awaits_first_frame = self.window.frames_drawn() == 0;
         let result = loop {
             if awaits_first_frame && self.window.frames_drawn() > 0 {
                 awaits_first_frame = false;
-                os::return_free_memory();
+                memory::return_free_memory();
             }
             match self.turn(Duration::MAX) {
                 Ok(true) => {}
@@ -221,12 +221,12 @@ impl Overlay {
         result
     }
 
-    fn orders(&self) -> Orders {
-        Orders { view: self.window.view(), is_shown: self.window.is_shown(), is_paused: self.is_paused }
+    fn orders(&self) -> FrameSettings {
+        FrameSettings { view: self.window.view(), is_shown: self.window.is_shown(), is_paused: self.is_paused }
     }
 
     fn turn(&mut self, timeout: Duration) -> Result<bool> {
-        self.worker.order(self.orders());
+        self.worker.configure(self.orders());
         self.worker.start()?;
         self.window.take_messages().iter().for_each(|message| self.options.say(&format!("luahud: {message}")));
         self.is_open &= self.window.pump(timeout)?;

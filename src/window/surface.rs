@@ -15,7 +15,7 @@ use crate::color::Color;
 use crate::error::{Result, error};
 use crate::frame::Frame;
 use crate::geometry::Area;
-use crate::gl::{NO_GL_CURE, Target, read_pixels};
+use crate::gl::{NO_GL_CURE, Target};
 
 // GLFW is linked with Xlib, which it starts and owns.
 unsafe extern "C" {
@@ -159,7 +159,7 @@ impl Surface {
         // SAFETY: our context is current, and the window is the size of `area`.
         unsafe {
             self.target.paint(frame, area, background)?;
-            before_swap(&|| read_pixels(area))?;
+            before_swap(&|| self.target.read_pixels(area))?;
         }
         self.window.swap_buffers();
         Ok(())

@@ -11,6 +11,7 @@ mod guards;
 mod harness;
 mod limits;
 mod overlay;
+mod pictures;
 mod properties;
 mod reload;
 mod scripts;

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use crate::error::{Result, error, fail};
-use crate::feed::{Origin, Spec};
+use crate::feed::{SourceKind, SourceSpec};
 use crate::limits;
 use crate::script::args::item;
 use crate::script::host::Trigger;
@@ -146,7 +146,7 @@ fn on_key(call: &Call<'_>) -> Result<Return> {
 fn tail(call: &Call<'_>) -> Result<Return> {
     let (path, mut prefix): (&Path, _) = (call.arg(1)?, String::new());
     call.options(2, &["prefix"], |_, value| value.to::<&str>().map(|text| prefix = text.into()))?;
-    add_source(call, Spec { origin: Origin::Tail(call.host().folder.join(path)), prefix })
+    add_source(call, SourceSpec { kind: SourceKind::Tail(call.host().folder.join(path)), prefix })
 }
 
 fn command(call: &Call<'_>) -> Result<Return> {
@@ -168,11 +168,14 @@ fn command(call: &Call<'_>) -> Result<Return> {
         }
         Ok(())
     })?;
-    add_source(call, Spec { origin: Origin::Command { argv, folder: call.host().folder.clone(), every }, prefix })
+    add_source(
+        call,
+        SourceSpec { kind: SourceKind::Command { argv, folder: call.host().folder.clone(), every }, prefix },
+    )
 }
 
 /// Returns the source's number. The prelude makes a handle of that.
-fn add_source(call: &Call<'_>, spec: Spec) -> Result<Return> {
+fn add_source(call: &Call<'_>, spec: SourceSpec) -> Result<Return> {
     let host = call.host();
     let known = host.sources.borrow().iter().find(|source| source.1 == spec).map(|source| source.0);
     if known.is_none() {

@@ -76,8 +76,9 @@ fn style(call: &Call<'_>) -> Result<Return> {
 fn sheet(call: &Call<'_>) -> Result<Return> {
     let (host, mut sheet): (_, Sheet) = (call.host(), call.arg(1)?);
     sheet.image = host.depend_on(&sheet.image);
-    let font = host.ui()?.canvas.sheet(&sheet)?;
-    host.fonts.borrow_mut().insert(font);
+    let lease = host.ui()?.canvas.typesetter.fonts.sheet(&sheet)?;
+    let font = lease.font();
+    host.fonts.borrow_mut().insert(font, lease);
     call.push_object(c"sheet", font).map(|()| Return::Values(1))
 }
 
