@@ -47,6 +47,16 @@ pub struct Hotkey {
     pub(crate) keysym: u32,
 }
 
+impl Hotkey {
+    /// Whether a person presses this in the course of writing: it types or erases text, with no ctrl, alt or super.
+    #[cfg(feature = "lua")]
+    pub(crate) fn is_typing(self) -> bool {
+        const SHIFT: u16 = 1;
+        const EDITING_KEYS: [u32; 4] = [0xFF08, 0xFF09, 0xFF0D, 0xFFFF];
+        self.modifiers & !SHIFT == 0 && (self.keysym < 0x7F || EDITING_KEYS.contains(&self.keysym))
+    }
+}
+
 impl FromStr for Hotkey {
     type Err = Error;
 
