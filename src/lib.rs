@@ -64,7 +64,7 @@ pub use crate::hud::Hud;
 pub use crate::hud::ScriptStatus;
 #[cfg(any(feature = "lua", feature = "window"))]
 pub use crate::keys::Hotkey;
-pub use crate::options::{Callback, Options};
+pub use crate::options::{Callback, OptionNames, Options};
 pub use crate::store::*;
 pub use crate::text::*;
 pub use crate::ui::*;

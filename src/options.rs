@@ -12,7 +12,28 @@ use crate::store::Store;
 /// A function that takes text. It may be called from any thread.
 pub type Callback = Arc<dyn Fn(&[u8]) + Send + Sync>;
 
+/// What messages call the settings that they tell the user to change.
+///
+/// A host that lets its own users change them gives its own names, such as those of its flags.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct OptionNames {
+    /// For [`Options::trust`].
+    pub trust: &'static str,
+    /// For [`Options::time_limit`].
+    pub time_limit: &'static str,
+    /// For [`Options::memory_limit`].
+    pub memory_limit: &'static str,
+}
+
+impl Default for OptionNames {
+    fn default() -> Self {
+        Self { trust: "Options::trust", time_limit: "Options::time_limit", memory_limit: "Options::memory_limit" }
+    }
+}
+
 /// How a [`Hud`](crate::Hud) is set up. The default is safe and suits most hosts.
+///
+/// It gains fields from release to release, so end a literal with `..Options::default()`.
 #[derive(Clone)]
 pub struct Options {
     /// The values and the log that it shows.
@@ -35,6 +56,8 @@ pub struct Options {
     ///
     /// An overlay does not need this: it starts another thread.
     pub on_stuck: Option<Callback>,
+    /// What messages call these settings.
+    pub names: OptionNames,
 }
 
 impl Default for Options {
@@ -49,6 +72,7 @@ impl Default for Options {
             on_message: None,
             on_print: None,
             on_stuck: None,
+            names: OptionNames::default(),
         }
     }
 }
