@@ -127,13 +127,40 @@ impl Canvas {
         Ok(self.keep_for_host(lease))
     }
 
+    /// Makes a font from the contents of a .ttf, .otf or .ttc file. `name` is what messages call it.
+    ///
+    /// The same contents give the same font again, at the cost of comparing them.
+    ///
+    /// ```
+    /// use luahud::{Color, Hud, Options, Style, View};
+    ///
+    /// let mut hud = Hud::new(Options::default());
+    /// let frame = hud.frame_with(View::new(640, 480, 1.0), 0.0, |ui| {
+    ///     # let contents = std::fs::read("fonts/Inter-Regular.otf").unwrap();
+    ///     let font = ui.canvas().font_from_bytes("Inter", contents)?;
+    ///     ui.canvas().text(8.0, 8.0, "hello", Color::WHITE, &Style { font, ..Style::DEFAULT })?;
+    ///     assert!(ui.canvas().font_from_bytes("junk", *b"no font").is_err());
+    ///     Ok(())
+    /// });
+    /// assert_eq!(frame.glyphs(), 5);
+    /// ```
+    pub fn font_from_bytes(&mut self, name: &str, bytes: impl Into<Vec<u8>>) -> Result<Font> {
+        let lease = self.typesetter.fonts.contents(name, bytes.into())?;
+        Ok(self.keep_for_host(lease))
+    }
+
     /// Makes a font from a grid of bitmaps. Asking for the same sheet again is cheap.
     pub fn sheet(&mut self, sheet: &Sheet) -> Result<Font> {
         let lease = self.typesetter.fonts.sheet(sheet)?;
         Ok(self.keep_for_host(lease))
     }
 
-    /// A host holds a [`Font`] as a plain number, so its fonts last as long as the canvas.
+    /// Frees a font or a sheet before the next frame, unless a script uses it too. Drawing with a freed one is an error.
+    pub fn release_font(&mut self, font: Font) {
+        self.host_fonts.remove(&font);
+    }
+
+    /// A host holds a [`Font`] as a plain number, so its fonts last until it releases them.
     fn keep_for_host(&mut self, lease: FontLease) -> Font {
         self.host_fonts.entry(lease.font()).or_insert(lease).font()
     }

@@ -40,7 +40,7 @@ impl Source {
     }
 
     pub fn damaged(&self) -> Error {
-        error!("the font {} is damaged or unsupported; use a .ttf, .otf or .ttc file", self.name)
+        error!(InvalidInput, "the font {} is damaged or unsupported; use a .ttf, .otf or .ttc file", self.name)
     }
 
     /// Runs code of the font libraries, some of which panic on damaged files.

@@ -25,6 +25,7 @@ const BUILT_IN: [(&str, &[u8]); 2] = [
 enum Name {
     Family(String),
     File(PathBuf),
+    Contents(Arc<Vec<u8>>),
     Sheet(Sheet),
 }
 
@@ -141,6 +142,15 @@ impl Fonts {
         })
     }
 
+    pub fn contents(&mut self, name: &str, bytes: Vec<u8>) -> Result<FontLease> {
+        let bytes = Arc::new(bytes);
+        self.load(Name::Contents(bytes.clone()), |_| {
+            let source = Source { name: name.into(), bytes, index: 0, literal: false };
+            Face::new(source.clone(), Cut::REGULAR)?;
+            Ok(Entry::File(source))
+        })
+    }
+
     pub fn sheet(&mut self, sheet: &Sheet) -> Result<FontLease> {
         self.load(Name::Sheet(sheet.clone()), |_| Ok(Entry::Sheet(Rc::new(Grid::load(sheet)?))))
     }
@@ -167,7 +177,7 @@ impl Fonts {
     pub fn forget_file(&mut self, changed: &Path) {
         self.names.retain(|name, _| match name {
             Name::File(path) | Name::Sheet(Sheet { image: path, .. }) => path != changed,
-            Name::Family(_) => true,
+            Name::Family(_) | Name::Contents(_) => true,
         });
     }
 

@@ -101,6 +101,9 @@ pub(crate) struct Typesetter {
     /// Blocks that are freed a few at a time, since freeing them all would hold a frame up.
     evicted: Box<dyn Iterator<Item = Rc<Block>>>,
     pub sightings: Sightings,
+    /// How many texts have been laid out in full.
+    #[cfg(test)]
+    pub layouts: usize,
 }
 
 impl Typesetter {
@@ -117,6 +120,8 @@ impl Typesetter {
             block_bytes: 0,
             evicted: Box::new(std::iter::empty()),
             sightings: Sightings(bytemuck::zeroed_box()),
+            #[cfg(test)]
+            layouts: 0,
         }
     }
 
@@ -246,6 +251,10 @@ impl Typesetter {
         }
         let key @ (_, align, wrap_px) = self.block_key(style);
         let metrics = *self.metrics();
+        #[cfg(test)]
+        {
+            self.layouts += 1;
+        }
         let layout = Setter { fonts: &mut self.fonts, cache: &mut self.runs, metrics }.lay_out(text, align, wrap_px)?;
         // Text that changes in every frame would only churn the cache, so it is kept from its second sighting.
         if !self.sightings.has(text) {

@@ -1,3 +1,4 @@
+use std::io::Write;
 use std::path::Path;
 
 use harfrust::Script;
@@ -75,7 +76,8 @@ fn the_table_and_the_layout_agree_on_lines_colours_sheets_wrapping_and_clips() {
         }
         Ok(())
     });
-    for _ in 0..3000 {
+    let mut compared = 0;
+    for round in 0..3000 {
         let text: String = (0..random.usize(..12)).map(|_| random.choice(pieces).unwrap()).collect();
         let style = Style {
             font: fonts[random.usize(..4)],
@@ -90,18 +92,24 @@ fn the_table_and_the_layout_agree_on_lines_colours_sheets_wrapping_and_clips() {
         let clip =
             Rect::new(random.u16(400..460).into(), random.u8(..30).into(), random.u8(..).into(), random.u8(..).into());
         let clip = if random.bool() { clip } else { Rect::new(0.0, 0.0, 900.0, 900.0) };
-        // A background that is set and unset at once sends the text to the layout.
-        let [table, laid_out] = [text.clone(), format!("{text}\x1b[41m\x1b[m")].map(|text| {
+        let mut draw = |text: &str| {
+            let layouts = hud.ui().canvas.typesetter.layouts;
             let mut size = None;
             let frame = hud.frame_with(View::new(900, 900, 1.0), 0.0, |ui| {
-                ui.canvas()
-                    .clip(clip, |canvas| canvas.text(450.0, 20.0, text, Color::WHITE, &style))
-                    .map(|drawn| size = Some(drawn))
+                size = Some(ui.canvas().clip(clip, |canvas| canvas.text(450.0, 20.0, text, Color::WHITE, &style))?);
+                Ok(())
             });
-            (frame.parts().concat(), size.unwrap())
-        });
-        assert!(table == laid_out, "{text:?} in {style:?}");
+            let drawn = (frame.parts().concat(), size.unwrap());
+            (drawn, hud.ui().canvas.typesetter.layouts > layouts)
+        };
+        let (first, first_was_laid_out) = draw(&text);
+        // A background that is set and unset at once sends the text to the layout, and a new one keeps it from the cache.
+        let (second, second_was_laid_out) = draw(&format!("{text}\x1b[48;2;0;{};{}m\x1b[m", round / 256, round % 256));
+        assert!(second_was_laid_out, "{text:?} in {style:?}");
+        assert!(first == second, "{text:?} in {style:?}");
+        compared += usize::from(!first_was_laid_out && !first.0.is_empty());
     }
+    assert!(compared > 1000, "only {compared} texts were drawn from the table");
 }
 
 #[test]
@@ -119,7 +127,12 @@ fn a_changing_number_in_a_japanese_line_shapes_nothing() {
 /// Runs the cases of unicode-org/text-rendering-tests in the folder that `TEXT_RENDERING_TESTS` names, if it is set.
 #[test]
 fn unicodes_cases_have_the_right_positions_and_shapes() {
-    let Some(folder) = std::env::var_os("TEXT_RENDERING_TESTS") else { return };
+    let Some(folder) = std::env::var_os("TEXT_RENDERING_TESTS") else {
+        // The test harness hides what `eprintln!` writes, but not this.
+        let notice = "SKIPPED: Unicode's text rendering cases, since TEXT_RENDERING_TESTS names no folder\n";
+        std::io::stderr().write_all(notice.as_bytes()).unwrap();
+        return;
+    };
     let (folder, mut count, mut failures) = (Path::new(&folder), 0, Vec::new());
     for page in folder.join("testcases").read_dir().unwrap() {
         let text = std::fs::read_to_string(page.unwrap().path()).unwrap();

@@ -20,8 +20,10 @@ pub use self::panel::{Anchor, Panel};
 use self::panel::{Open, Stack, Widget, Widths};
 #[cfg(feature = "lua")]
 pub(crate) use self::widgets::MAX_COLUMNS;
+pub use self::widgets::TreeRow;
 use crate::canvas::Canvas;
 use crate::error::{Error, Result, error};
+use crate::geometry::Rect;
 use crate::limits;
 use crate::store::Store;
 
@@ -117,6 +119,19 @@ impl Ui {
     /// The canvas, for text and shapes. A panel is drawn when it closes, so it covers what was drawn before then.
     pub fn canvas(&mut self) -> &mut Canvas {
         &mut self.canvas
+    }
+
+    /// The values and the log that widgets show.
+    pub fn store(&self) -> &Store {
+        &self.store
+    }
+
+    /// As [`Canvas::clip`], for panels too.
+    pub fn clip<T>(&mut self, rect: Rect, draw: impl FnOnce(&mut Self) -> T) -> T {
+        self.canvas.push_clip(rect);
+        let result = draw(self);
+        self.canvas.pop_clip();
+        result
     }
 
     /// Stacks the widgets that `fill` adds in a panel that sizes itself to them.

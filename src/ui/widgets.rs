@@ -22,6 +22,17 @@ const GRAPH_SAMPLES: usize = 60;
 const BURST_SECONDS: f64 = 0.01;
 pub(crate) const MAX_COLUMNS: usize = 64;
 
+/// One row of [`Ui::inspect_rows`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct TreeRow {
+    /// How many steps it is indented by.
+    pub depth: usize,
+    /// What is shown at the left.
+    pub name: String,
+    /// What is shown at the right. A row that only heads others has an empty text.
+    pub value: Value,
+}
+
 impl Ui {
     /// The most rows that the picture could show. Lists need not fetch more.
     pub(crate) fn visible_rows(&self) -> usize {
@@ -73,6 +84,11 @@ impl Ui {
         self.list(Rows::Lines(shown, color), lines.count())
     }
 
+    /// As [`label`](Self::label), in the colour that suits the panel.
+    pub fn text(&mut self, text: &str) -> Result<()> {
+        self.label(text, TEXT)
+    }
+
     /// A name and a value.
     pub fn value(&mut self, name: &str, value: impl Into<Value>) -> Result<()> {
         let pair = self.pair(name, &value.into());
@@ -80,7 +96,7 @@ impl Ui {
     }
 
     /// A name whose value has not come yet.
-    pub(crate) fn waiting(&mut self, name: &str) -> Result<()> {
+    pub fn waiting(&mut self, name: &str) -> Result<()> {
         self.list(Rows::Pairs(vec![Pair::waiting(one_line(name))]), 0)
     }
 
@@ -229,11 +245,38 @@ impl Ui {
         self.label(&format!("{value:#?}"), TEXT)
     }
 
+    /// Named values as a tree. Only as many rows are taken as the picture could show.
+    ///
+    /// ```
+    /// use luahud::{Hud, Options, TreeRow, View};
+    ///
+    /// let rows = [
+    ///     TreeRow { depth: 0, name: "player".into(), value: "".into() },
+    ///     TreeRow { depth: 1, name: "hp".into(), value: 80.into() },
+    /// ];
+    /// let mut hud = Hud::new(Options::default());
+    /// let frame = hud.frame_with(View::new(640, 480, 1.0), 0.0, |ui| ui.inspect_rows(rows.into_iter()));
+    /// assert_eq!(frame.glyphs(), "playerhp80".len());
+    /// ```
+    pub fn inspect_rows(&mut self, rows: impl ExactSizeIterator<Item = TreeRow>) -> Result<()> {
+        let total = rows.len();
+        let mut pairs = Vec::new();
+        for row in rows.take(self.visible_rows()) {
+            pairs.push(self.indented_pair(row.depth, &row.name, &row.value));
+        }
+        let beyond = total.saturating_sub(pairs.len());
+        self.list(Rows::Pairs(pairs), beyond)
+    }
+
+    fn indented_pair(&mut self, depth: usize, name: &str, value: &Value) -> Pair {
+        const DEEPEST: usize = 100;
+        self.pair(&format!("{:1$}{name}", "", 2 * depth.min(DEEPEST)), value)
+    }
+
     /// Named values, each indented by its depth, and the count of those that follow but were not fetched.
     #[cfg(feature = "lua")]
     pub(crate) fn tree(&mut self, rows: &[(usize, String, Value)], beyond: usize) -> Result<()> {
-        let pairs =
-            rows.iter().map(|(depth, name, value)| self.pair(&format!("{:1$}{name}", "", 2 * depth), value)).collect();
+        let pairs = rows.iter().map(|(depth, name, value)| self.indented_pair(*depth, name, value)).collect();
         self.list(Rows::Pairs(pairs), beyond)
     }
 

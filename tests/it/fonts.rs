@@ -1,6 +1,9 @@
 //! Fonts from files and families, and bitmap sheets.
 
+use luahud::{Color, ErrorKind, Style};
+
 use crate::harness::{UNHURRIED, check, passes, render, render_in};
+use crate::pictures::render_with;
 use crate::support::{BLACK, CLEAR, MONO_FONT, Picture, RED, Scratch, WHITE, project, run};
 
 #[test]
@@ -39,6 +42,25 @@ fn fonts_are_found_by_family_weight_slant_and_path() {
     );
     assert!(with("font = '/usr/share/fonts/opentype/noto/NotoSansCJK-Regular.ttc'").ink().is_some());
     assert!(with("weight = 'bold'") != with("") && with("italic = true") != with(""));
+}
+
+#[test]
+fn a_font_from_bytes_draws_as_its_file_does() {
+    let contents = std::fs::read(MONO_FONT).unwrap();
+    let picture = render_with(|ui| {
+        let canvas = ui.canvas();
+        let font = canvas.font_from_bytes("mine", contents.clone())?;
+        assert_eq!(canvas.font_from_bytes("again", contents.clone())?, font);
+        for junk in [&[][..], b"no font", &contents[..400]] {
+            let error = canvas.font_from_bytes("junk", junk).unwrap_err();
+            assert_eq!(error.kind(), ErrorKind::InvalidInput);
+            assert!(error.message().contains("junk"), "{error}");
+        }
+        canvas.text(8.0, 8.0, "Hud 42", Color::WHITE, &Style { font, ..Style::DEFAULT })?;
+        Ok(())
+    });
+    assert!(picture.ink().is_some());
+    assert!(picture == render(&format!("text(8, 8, 'Hud 42', nil, {{ font = '{MONO_FONT}' }})")));
 }
 
 #[test]
@@ -116,6 +138,8 @@ fn no_neighbouring_cell_bleeds_in_at_any_size() {
         "for size = 3, 60, 0.7 do text(size, size, ' ', nil, { font = sheet { image = 'square.png' }, size = size }) end",
     );
     assert_eq!(picture.ink(), None);
+    // The space's neighbours are solid, so there is ink that could bleed.
+    assert!(with_sheets("text(9, 9, '!', nil, { font = sheet { image = 'square.png' } })").ink().is_some());
 }
 
 #[test]

@@ -1,6 +1,9 @@
 //! Shapes, images and clipping.
 
+use luahud::{Color, ErrorKind, Image, Rect};
+
 use crate::harness::{render, render_in};
+use crate::pictures::render_with;
 use crate::support::{BLUE, CLEAR, GREEN, Picture, RED, Scratch, WHITE, is_near};
 
 /// The sum of alpha, in pixels.
@@ -41,10 +44,9 @@ fn curved_and_slanted_shapes_are_antialiased_and_cover_their_area() {
 
 #[test]
 fn a_translucent_joint_is_not_drawn_twice() {
-    assert_eq!(
-        render("polyline({ 10, 10, 100, 60, 20, 120, 200, 130 }, 0xFF000080, 12)").count(|pixel| pixel[3] > 130),
-        0
-    );
+    let picture = render("polyline({ 10, 10, 100, 60, 20, 120, 200, 130 }, 0xFF000080, 12)");
+    assert!(is_near(picture.at(100, 60), [255, 0, 0, 128]));
+    assert_eq!(picture.count(|pixel| pixel[3] > 130), 0);
 }
 
 #[test]
@@ -102,4 +104,19 @@ fn images_are_exact_scaled_and_tinted() {
         [(0, 50), (1199, 50), (0, 129), (1200, 50), (50, 170)].map(|(x, y)| picture.at(x, y)),
         [RED, WHITE, BLUE, CLEAR, GREEN]
     );
+}
+
+#[test]
+fn an_image_from_pixels_is_drawn_as_it_is() {
+    let source = Picture::from_fn(4, 2, |x, y| [[RED, WHITE], [[0, 0, 255, 128], CLEAR]][y][x / 2]);
+    let image = Image::from_rgba(4, 2, source.pixels.as_flattened()).unwrap();
+    let picture = render_with(|ui| ui.canvas().image(Rect::new(0.0, 0.0, 4.0, 2.0), &image, Color::WHITE));
+    assert!(picture.part(0, 0, 4, 2) == source);
+
+    let refusal = |width, height, bytes| Image::from_rgba(width, height, &vec![0; bytes]).unwrap_err().kind();
+    assert_eq!(refusal(4, 2, 31), ErrorKind::InvalidInput);
+    assert_eq!(refusal(4, 2, 33), ErrorKind::InvalidInput);
+    assert_eq!(refusal(0, 2, 0), ErrorKind::InvalidInput);
+    assert_eq!(refusal(4097, 1, 4 * 4097), ErrorKind::LimitExceeded);
+    assert_eq!(refusal(u32::MAX, u32::MAX, 4), ErrorKind::LimitExceeded);
 }

@@ -57,6 +57,7 @@ fn an_outline_never_eats_into_a_neighbour() {
         };
         let (bare, outlined) = (with("false"), with("'red'"));
         assert!(outlined.count(|pixel| pixel == RED) > 50);
+        assert!(bare.count(|pixel| pixel == WHITE) > 50);
         assert!(bare.pixels.iter().zip(&outlined.pixels).all(|(&bare, &outlined)| bare != WHITE || outlined == WHITE));
     }
 }
@@ -77,7 +78,7 @@ fn any_value_shows_as_tostring_would() {
             "for i, v in ipairs {{ {values} }} do text(0, 20 * i, {convert}(v)) end text(0, 0, {convert}(nil))"
         ))
     };
-    assert!(with("") == with("tostring"));
+    assert!(with("").ink().is_some() && with("") == with("tostring"));
 }
 
 #[test]
@@ -117,6 +118,7 @@ fn box_drawing_joins_at_every_size() {
         let [_, _, width, height] = picture.ink().unwrap();
         assert_eq!(picture.count(|pixel| is_near(pixel, WHITE)), width * height, "size {size}");
         let rule = render(&format!("text(0, 0, '│\\n│\\n│', nil, {{ size = {size}, outline = false }})"));
+        assert!(rule.part(0, 0, 20, 1).ink().is_some(), "size {size}");
         assert!((0..height).all(|y| rule.part(0, y, 20, 1) == rule.part(0, 0, 20, 1)), "size {size}");
     }
 }

@@ -1,6 +1,9 @@
 //! Panels and widgets.
 
+use luahud::{Color, Panel, Rect, TreeRow};
+
 use crate::harness::{render, render_in, try_render};
+use crate::pictures::render_with;
 use crate::support::{BLUE, Desktop, Picture, RED, Scratch, until};
 
 const OVER_BUDGET: [u8; 4] = [0xFF, 0x6B, 0x6B, 255];
@@ -94,21 +97,55 @@ fn units_are_kept_and_stale_values_dimmed() {
 fn a_key_with_no_data_shows_as_waiting() {
     let waiting = render("ui.value('no', nil)");
     assert!(waiting.count(|pixel| pixel[0] > 90) > 60 && waiting == render("ui.watch 'no'"));
-    for widget in [
-        "ui.graph 'no'",
-        "ui.graph { 'no', 'nor' }",
-        "ui.graph {}",
-        "ui.histogram 'no'",
-        "ui.bar('no', hud.get 'no')",
-        "ui.log()",
+    // Each row of these starts with a name, and ends with the word.
+    let last_word =
+        |picture: &Picture, row: usize| picture.part(picture.ink().unwrap()[2] - 12 - 56, 16 + 18 * row, 56, 18);
+    let word = last_word(&waiting, 0);
+    assert!(word.count(|pixel| pixel[0] > 90) > 40);
+    for (widget, rows) in [
+        ("ui.graph 'no'", 1),
+        ("ui.graph { 'no', 'nor' }", 2),
+        ("ui.graph {}", 1),
+        ("ui.histogram 'no'", 1),
+        ("ui.bar('no', hud.get 'no')", 1),
+        ("ui.log()", 1),
     ] {
-        assert!(render(widget).ink().is_some(), "{widget}");
+        let picture = render(widget);
+        assert!((0..rows).all(|row| last_word(&picture, row) == word), "{widget}");
     }
+}
+
+#[test]
+fn rust_draws_what_luas_widgets_do() {
+    let from_lua = render(
+        "hud.set('hp', 80)
+        clip(0, 0, 150, 200, function()
+          ui.panel({ background = 'white' }, function()
+            ui.label 'plain' ui.value('later', nil) ui.value('hp', hud.get 'hp') ui.inspect { player = { x = 1.5 } }
+          end)
+        end)",
+    );
+    let from_rust = render_with(|ui| {
+        ui.store().set("hp", 80);
+        ui.clip(Rect::new(0.0, 0.0, 150.0, 200.0), |ui| {
+            ui.panel(Panel { background: Some(Color::WHITE), ..Panel::default() }, |ui| {
+                ui.text("plain")?;
+                ui.waiting("later")?;
+                ui.value("hp", ui.store().get("hp").unwrap())?;
+                let player = TreeRow { depth: 0, name: "player".into(), value: "".into() };
+                let x = TreeRow { depth: 1, name: "x".into(), value: 1.5.into() };
+                ui.inspect_rows([player, x].into_iter())
+            })
+        })
+    });
+    assert!(from_lua.count(|pixel| pixel[3] == 255 && pixel[0] < 110) > 100);
+    assert!(from_rust == from_lua);
 }
 
 #[test]
 fn tables_take_lists_and_records_and_inspect_takes_cycles() {
     let records = render("ui.table { { name = 'orc', hp = 3 }, { name = 'elf', hp = 12 } }");
+    assert!(records.count(|pixel| pixel[0] > 160) > 50);
     assert!(records == render("ui.table({ { 'orc', 3 }, { 'elf', 12 } }, { 'name', 'hp' })"));
     assert!(records == render("ui.table { { 'name', 'hp' }, { 'orc', 3 }, { 'elf', 12 } }"));
     assert!(
@@ -157,6 +194,7 @@ fn a_narrow_table_cuts_its_text_first_and_marks_the_columns_that_it_leaves_out()
     assert!(mixed("abcdefghijklmnop") == mixed("abcdefghi…"));
     let scaled = |script: &str| render_in(&Scratch::with(script), &["--scale", "1.1"]).1["glyphs"].clone();
     assert_eq!(scaled("ui.table { { 77 } }"), 2);
+    assert!(table(112, "'abcdefgh', 1234, 5678") != table(112, "'abcdefgh', 4321, 5678"));
     assert!(table(112, "'abcdefgh', 1234, 5678") == table(112, "'abcdefgh', 1234, 9999"));
     assert_eq!(table(112, "'abcdefgh', 1234, 5678").part(100, 0, 8, 40).count(|pixel| pixel[0] > 70).min(1), 1);
 }

@@ -24,7 +24,10 @@ pub struct Picture {
 impl Picture {
     #[track_caller]
     pub fn open(path: &Path) -> Self {
-        let image = luahud::Image::open(path).unwrap();
+        Self::of(&luahud::Image::open(path).unwrap())
+    }
+
+    pub fn of(image: &luahud::Image) -> Self {
         Self { width: image.width() as usize, pixels: image.to_rgba() }
     }
 
