@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueHint};
-use luahud::{Color, Follow, Hotkey, Options, limits};
+use luahud::{Color, Follow, Hotkey, OptionNames, Options, limits};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -48,9 +48,13 @@ pub struct Guards {
 
 impl Guards {
     pub fn options(&self) -> Options {
-        let (time_limit, memory_limit) =
-            (Duration::from_millis(self.time_limit.into()), (self.memory_limit as usize) << 20);
-        Options { trust: self.trust, time_limit, memory_limit, ..Options::default() }
+        Options {
+            trust: self.trust,
+            time_limit: Duration::from_millis(self.time_limit.into()),
+            memory_limit: (self.memory_limit as usize) << 20,
+            names: OptionNames { trust: "--trust", time_limit: "--time-limit", memory_limit: "--memory-limit" },
+            ..Options::default()
+        }
     }
 }
 

@@ -14,6 +14,7 @@ use super::{Feed, command, tail};
 use crate::error::{Result, error};
 use crate::store::Store;
 use crate::sync::spawn;
+use crate::sys::file::Access;
 
 /// How long a HUD on a simulated clock waits for a source's first lines.
 const SETTLE_TIME: Duration = Duration::from_millis(500);
@@ -72,12 +73,17 @@ impl Task {
 
 impl Source {
     pub fn start(spec: SourceSpec, store: &Store) -> Result<Self> {
+        Self::start_with(spec, store, Access::Anything)
+    }
+
+    /// `access` says which files a tail may read. It is checked each time that the path is opened.
+    pub fn start_with(spec: SourceSpec, store: &Store, access: Access) -> Result<Self> {
         let (ours, stop) = UnixStream::pair().map_err(|cause| error!("cannot start a source: {cause}"))?;
         let (unsettled, settled) = mpsc::channel();
         let feed = Feed::new(store.clone()).with_prefix(&spec.prefix);
         let task = Task { feed, store: store.clone(), stop, unsettled: Some(unsettled) };
         let thread = match spec.kind.clone() {
-            SourceKind::Tail(path) => spawn("tail", move || tail::run(task, &path)),
+            SourceKind::Tail(path) => spawn("tail", move || tail::run(task, &path, access)),
             SourceKind::Command { argv, folder, every } => {
                 spawn("command", move || command::run(task, &argv, &folder, every))
             }

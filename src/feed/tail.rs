@@ -2,12 +2,13 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
-use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::Path;
 use std::time::Duration;
 
 use super::source::Task;
 use super::{Feed, read_chunks};
+use crate::sys::file::{Access, open_to_read};
 
 /// Polling also works on network file systems, which report no changes.
 const POLL_TIME: Duration = Duration::from_millis(50);
@@ -22,12 +23,12 @@ struct Open {
     ending: Vec<u8>,
 }
 
-pub(super) fn run(mut task: Task, path: &Path) {
-    let mut open = Open::new(path).and_then(Open::skip_old).ok();
+pub(super) fn run(mut task: Task, path: &Path, access: Access) {
+    let mut open = Open::new(path, access).and_then(Open::skip_old).ok();
     loop {
         let result = match &mut open {
             Some(open) => open.read(&mut task.feed),
-            None => Open::new(path).map(|new| open.replace(new).is_none()),
+            None => Open::new(path, access).map(|new| open.replace(new).is_none()),
         };
         let is_busy = match result {
             Ok(is_busy) => is_busy,
@@ -50,9 +51,8 @@ pub(super) fn run(mut task: Task, path: &Path) {
 }
 
 impl Open {
-    fn new(path: &Path) -> io::Result<Self> {
-        // Opening a named pipe must not wait for its writer.
-        Ok(Self { file: File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path)?, ending: Vec::new() })
+    fn new(path: &Path, access: Access) -> io::Result<Self> {
+        Ok(Self { file: open_to_read(path, access)?, ending: Vec::new() })
     }
 
     fn skip_old(mut self) -> io::Result<Self> {
