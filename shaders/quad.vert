@@ -1,4 +1,4 @@
-// Makes a quad's corners from gl_VertexID. src/frame.rs describes the records.
+// Makes a quad's corners from gl_VertexID. src/frame/record.rs describes the records.
 // With SHAPES defined, it also sets up the shapes that quad.frag computes.
 
 uniform usamplerBuffer words;

@@ -29,6 +29,7 @@ impl Color {
         for component in [red, green, blue, alpha] {
             if component > 2.0 {
                 fail!(
+                    InvalidInput,
                     "colour components run from 0 to 1, and one is {component}; if they count to 255, divide each by that"
                 );
             }
@@ -37,20 +38,33 @@ impl Color {
         Ok(Self(packed))
     }
 
+    #[inline(always)]
+    pub(crate) const fn bits(self) -> u32 {
+        self.0
+    }
+
+    /// Red, green, blue and alpha.
+    pub(crate) const fn components(self) -> [u8; 4] {
+        self.bits().to_be_bytes()
+    }
+
     /// The alpha component.
     pub const fn alpha(self) -> u8 {
-        self.0 as u8
+        self.bits() as u8
     }
 
     /// The same colour with another alpha.
     pub const fn with_alpha(self, alpha: u8) -> Self {
-        Self(self.0 & !0xFF | alpha as u32)
+        Self(self.bits() & !0xFF | alpha as u32)
     }
 
     /// What text in this colour becomes under an escape code's, if there is one. It keeps its alpha.
     #[inline]
-    pub(crate) fn escaped(self, escape: Option<Self>) -> Self {
-        escape.map_or(self, |escape| escape.with_alpha(self.alpha()))
+    pub(crate) fn overridden_by(self, escape: Option<Self>) -> Self {
+        match escape {
+            Some(escape) => escape.with_alpha(self.alpha()),
+            None => self,
+        }
     }
 }
 
@@ -62,6 +76,7 @@ impl FromStr for Color {
         match csscolorparser::parse(text) {
             Ok(color) => Ok(Self(u32::from_be_bytes(color.to_rgba8()))),
             Err(_) => fail!(
+                InvalidInput,
                 "'{}' is not a colour; write \"#rrggbb\", \"#rrggbbaa\" or a CSS name such as \"tomato\"",
                 excerpt(text)
             ),

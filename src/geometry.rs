@@ -51,8 +51,8 @@ impl View {
 
     /// A view of this many logical pixels. Each side has at least one device pixel.
     pub fn scaled(width: u32, height: u32, scale: f64) -> Self {
-        let [width_px, height_px] = [width, height].map(|side| (f64::from(side) * scale).round().max(1.0) as u32);
-        Self { width_px, height_px, scale }
+        let to_px = |side: u32| (f64::from(side) * scale).round().max(1.0) as u32;
+        Self { width_px: to_px(width), height_px: to_px(height), scale }
     }
 
     /// The same view, or an error if a side is over `limit` device pixels.
@@ -60,6 +60,7 @@ impl View {
         let Self { width_px: width, height_px: height, .. } = self;
         if width.max(height) > limit {
             fail!(
+                LimitExceeded,
                 "the picture would be {width}x{height}, and the limit is {limit} px a side; choose a smaller size or scale"
             );
         }
@@ -73,8 +74,8 @@ impl View {
 
     /// The whole picture, cut to the limit.
     pub(crate) fn area(&self) -> Area {
-        let [width, height] = [self.width_px, self.height_px].map(|side| side.min(limits::PICTURE_SIDE) as i32);
-        Area::sized(0, 0, width, height)
+        let limited = |side: u32| side.min(limits::PICTURE_SIDE) as i32;
+        Area::sized(0, 0, limited(self.width_px), limited(self.height_px))
     }
 }
 
@@ -82,6 +83,13 @@ impl Default for View {
     fn default() -> Self {
         Self::new(0, 0, 1.0)
     }
+}
+
+/// A width and a height in whole device pixels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct SizePx {
+    pub width: i32,
+    pub height: i32,
 }
 
 /// A rectangle of whole device pixels. `right` and `bottom` are one past the last.
@@ -94,6 +102,9 @@ pub(crate) struct Area {
 }
 
 impl Area {
+    /// What [`stretched`](Self::stretched) turns into the first area that it is given.
+    pub const INSIDE_OUT: Self = Self::new(i32::MAX, i32::MAX, i32::MIN, i32::MIN);
+
     #[inline]
     pub const fn new(left: i32, top: i32, right: i32, bottom: i32) -> Self {
         Self { left, top, right, bottom }
@@ -112,6 +123,21 @@ impl Area {
     #[inline]
     pub fn height(self) -> i32 {
         self.bottom - self.top
+    }
+
+    #[inline]
+    pub fn size(self) -> SizePx {
+        SizePx { width: self.width(), height: self.height() }
+    }
+
+    #[inline]
+    pub fn contains_point(self, x: i32, y: i32) -> bool {
+        self.contains(Self::sized(x, y, 0, 0))
+    }
+
+    #[inline]
+    pub fn overlaps(self, other: Self) -> bool {
+        !self.intersection(other).is_empty()
     }
 
     #[inline]
@@ -145,7 +171,7 @@ impl Area {
         self.stretched(other)
     }
 
-    /// With each side moved out as far as that of `other`.
+    /// The same area with each side moved out as far as that of `other`.
     #[inline]
     pub fn stretched(self, other: Self) -> Self {
         Self::new(

@@ -1,4 +1,13 @@
 //! Lines and polylines.
+//!
+//! Segments that follow each other share their points in the frame's numbers. Each one's record points at the start of
+//! the segment before it, so that the shader can leave out what that has covered:
+//!
+//! ```text
+//! clip: 4 numbers   radius, 0   before   p0   p1   p2   p3
+//! └──────── header ─────────┘   └─ segment 1 ──┘
+//!                                        └ segment 2 ┘
+//! ```
 
 use super::Canvas;
 use crate::color::Color;
@@ -9,26 +18,62 @@ use crate::limits;
 
 type Point = [f64; 2];
 
+/// A rectangle in fractions of device pixels.
+#[derive(Clone, Copy)]
+struct Bounds {
+    low: Point,
+    high: Point,
+}
+
+impl Bounds {
+    fn of(area: Area) -> Self {
+        Self { low: [area.left, area.top].map(f64::from), high: [area.right, area.bottom].map(f64::from) }
+    }
+
+    #[inline(always)]
+    fn contains(&self, [x, y]: Point) -> bool {
+        x >= self.low[0] && x <= self.high[0] && y >= self.low[1] && y <= self.high[1]
+    }
+
+    /// Plain comparisons are used, since `min` and `max` spend time on NaN, which cannot come here.
+    #[inline(always)]
+    fn include(&mut self, from: Point, to: Point) {
+        let lesser = |a: f64, b: f64| if a < b { a } else { b };
+        let greater = |a: f64, b: f64| if a > b { a } else { b };
+        for axis in 0..2 {
+            self.low[axis] = lesser(lesser(from[axis], to[axis]), self.low[axis]);
+            self.high[axis] = greater(greater(from[axis], to[axis]), self.high[axis]);
+        }
+    }
+
+    fn snapped(&self) -> Area {
+        Area::new(snap(self.low[0]), snap(self.low[1]), snap(self.high[0]), snap(self.high[1]))
+    }
+}
+
 impl Canvas {
     /// Draws a line. A level or upright one lands on whole pixels; any other is antialiased and has round ends.
     pub fn line(&mut self, from: [f64; 2], to: [f64; 2], color: Color, width: f64) -> Result<()> {
-        if (from[0] == to[0]) == (from[1] == to[1]) || width * self.scale < 1.0 {
+        let is_upright = from[0] == to[0];
+        let is_level = from[1] == to[1];
+        if is_upright == is_level || width * self.scale < 1.0 {
             return self.polyline(&[from, to], color, width);
         }
-        if from.iter().chain(&to).chain([&width]).any(|number| number.is_nan()) {
+        if width.is_nan() || from.iter().chain(&to).any(|number| number.is_nan()) {
             return Ok(());
         }
         let width_px = snap(width * self.scale);
         let span = |a: f64, b: f64| {
             if a == b {
                 let first = snap(a * self.scale - f64::from(width_px) / 2.0);
-                (first, first + width_px)
+                first..first + width_px
             } else {
-                (snap(a.min(b) * self.scale), snap(a.max(b) * self.scale))
+                snap(a.min(b) * self.scale)..snap(a.max(b) * self.scale)
             }
         };
-        let ((left, right), (top, bottom)) = (span(from[0], to[0]), span(from[1], to[1]));
-        self.fill(Area::new(left, top, right, bottom), color)
+        let across = span(from[0], to[0]);
+        let down = span(from[1], to[1]);
+        self.fill(Area::new(across.start, down.start, across.end, down.end), color)
     }
 
     /// Draws antialiased lines through the points, with round joints. A point with NaN in it leaves a gap.
@@ -36,89 +81,87 @@ impl Canvas {
         if width.is_nan() || width <= 0.0 || self.clip.is_empty() {
             return Ok(());
         }
-        let radius = (width * self.scale / 2.0).min(limits::PICTURE_SIDE.into());
-        let near = self.clip.grown(radius as i32 + 2);
-        let (low, high) = ([near.left, near.top].map(f64::from), [near.right, near.bottom].map(f64::from));
-        let is_near =
-            |point: Point| point[0] >= low[0] && point[0] <= high[0] && point[1] >= low[1] && point[1] <= high[1];
         let scale = self.scale;
+        let radius = (width * scale / 2.0).min(limits::PICTURE_SIDE.into());
+        let margin_px = radius as i32 + 2;
+        let near = Bounds::of(self.clip.grown(margin_px));
         let mut points = points.iter().map(|point| point.map(|length| length * scale));
         let Some(mut previous) = points.next() else { return Ok(()) };
-        // Consecutive segments share their points, and their clip while it is within reach.
-        let (mut clip, mut end) = (None, None);
-        let (first_record, ink) = (self.frame.records(), self.frame.next_ink(color));
-        let (mut least, mut most) = (high, low);
+
+        let first_record = self.frame.records();
+        let color_index = self.frame.index_for(color);
+        let mut header = 0;
+        let mut last_end = None;
+        let mut drawn = Bounds { low: near.high, high: near.low };
         let mut result = Ok(());
         for point in points {
-            let segment = [std::mem::replace(&mut previous, point), point];
-            let Some([from, to]) =
-                (if segment.into_iter().all(is_near) { Some(segment) } else { cut(segment, low, high) })
-            else {
-                continue;
-            };
+            let segment = [previous, point];
+            previous = point;
+            let is_near = segment.into_iter().all(|end| near.contains(end));
+            let visible = if is_near { Some(segment) } else { clip_segment(segment, near) };
+            let Some([from, to]) = visible else { continue };
             if from == to {
                 continue;
             }
             if !self.has_room(1) {
-                result = Err(self.full());
+                result = Err(self.frame_full());
                 break;
             }
-            let length = self.frame.numbers.len();
-            let header = match clip {
-                Some(header) if end == Some(from) && length - header < Record::MAX_CLIP_DISTANCE => header,
-                _ => {
-                    let start = from.map(|px| px as f32);
-                    let before = if end == Some(from) {
-                        [self.frame.numbers[length - 4], self.frame.numbers[length - 3]]
-                    } else {
-                        start
-                    };
-                    let header = *clip.insert(self.push_shape_clip(self.clip));
-                    self.frame.numbers.extend([radius as f32, 0.0, before[0], before[1], start[0], start[1]]);
-                    header
-                }
-            };
-            self.frame.numbers.extend(to.map(|px| px as f32));
-            self.frame.push(Record::shape(Shape::Segment, header, self.frame.numbers.len() - 6, ink));
-            end = Some(to);
-            for axis in 0..2 {
-                let (small, large) =
-                    if from[axis] < to[axis] { (from[axis], to[axis]) } else { (to[axis], from[axis]) };
-                least[axis] = if small < least[axis] { small } else { least[axis] };
-                most[axis] = if large > most[axis] { large } else { most[axis] };
+            let is_joined = last_end == Some(from);
+            if !is_joined || self.frame.numbers.len() - header >= Record::MAX_CLIP_DISTANCE {
+                header = self.push_segment_header(radius, from, is_joined);
             }
+            self.frame.numbers.extend(to.map(|px| px as f32));
+            self.frame.push(Record::shape(Shape::Segment, header, self.frame.numbers.len() - 6, color_index));
+            last_end = Some(to);
+            drawn.include(from, to);
         }
         if self.frame.records() > first_record {
-            self.frame.ink(color);
-            let bounds =
-                Area::new(snap(least[0]), snap(least[1]), snap(most[0]), snap(most[1])).grown(radius as i32 + 2);
-            self.frame.shape_bounds = self.frame.shape_bounds.union(bounds.intersection(self.clip));
+            self.frame.add_color(color);
+            let bounds = drawn.snapped().grown(margin_px).intersection(self.clip);
+            self.frame.shape_bounds = self.frame.shape_bounds.union(bounds);
         }
         result
     }
+
+    /// Starts the numbers of a chain of segments, and returns their index. A joined chain goes on from the last one.
+    #[inline(always)]
+    fn push_segment_header(&mut self, radius: f64, start: Point, is_joined: bool) -> usize {
+        let [x, y] = start.map(|px| px as f32);
+        let [before_x, before_y] = match self.frame.numbers[..] {
+            [.., before_x, before_y, _, _] if is_joined => [before_x, before_y],
+            _ => [x, y],
+        };
+        let header = self.push_shape_clip(self.clip);
+        self.frame.numbers.extend([radius as f32, 0.0, before_x, before_y, x, y]);
+        header
+    }
 }
 
-/// The part of a segment inside a box. Cutting in double precision keeps the slope of a line that runs far away.
+/// The part of a segment inside `bounds`. Cutting in double precision keeps the slope of a line that runs far away.
 #[cold]
-fn cut(mut ends: [Point; 2], low: Point, high: Point) -> Option<[Point; 2]> {
+fn clip_segment(mut ends: [Point; 2], bounds: Bounds) -> Option<[Point; 2]> {
+    let Bounds { low, high } = bounds;
     if !ends.as_flattened().iter().all(|number| number.is_finite()) {
         return None;
     }
-    for (axis, other) in [(0, 1), (1, 0)] {
+    for axis in 0..2 {
+        let other = 1 - axis;
         let [a, b] = ends;
         if a[axis].max(b[axis]) < low[axis] || a[axis].min(b[axis]) > high[axis] {
             return None;
         }
-        // Measured from the nearer end, whose digits a huge other end would swallow.
+        // The new ends are measured from the nearer old one, whose digits a huge other end would swallow.
         let anchor = if a[axis].abs() < b[axis].abs() { a } else { b };
         let slope = (b[other] / 2.0 - a[other] / 2.0) / (b[axis] / 2.0 - a[axis] / 2.0);
         for end in &mut ends {
             let inside = end[axis].clamp(low[axis], high[axis]);
             if inside != end[axis] {
-                (end[axis], end[other]) = (inside, anchor[other] + (inside - anchor[axis]) * slope);
+                end[axis] = inside;
+                end[other] = anchor[other] + (inside - anchor[axis]) * slope;
             }
         }
     }
-    let is_inside = |end: &Point| (0..2).all(|axis| end[axis] >= low[axis] - 1.0 && end[axis] <= high[axis] + 1.0);
-    ends.iter().all(is_inside).then_some(ends)
+    let loose = Bounds { low: low.map(|px| px - 1.0), high: high.map(|px| px + 1.0) };
+    ends.into_iter().all(|end| loose.contains(end)).then_some(ends)
 }

@@ -2,23 +2,27 @@
 
 mod images;
 mod lines;
+mod primitives;
 mod shapes;
-mod stamps;
 mod text;
+mod text_records;
+mod text_routes;
 
 use std::cmp::Ordering;
+use std::ops::Range;
 use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
+use self::images::{CachedImage, ImageKey};
 pub use self::shapes::Corners;
+use self::shapes::Mask;
 use crate::atlas::{Atlas, Region};
-use crate::color::Color;
-use crate::error::{Error, Result, error};
-use crate::frame::{Frame, MAX_QUAD_PX, Pen, Record, Shape};
+use crate::error::Result;
+use crate::frame::Frame;
 use crate::geometry::{Area, Rect, View, snap};
 use crate::limits;
-use crate::text::{Font, FontLease, Fonts, Sheet, Sprite, Stamp, Typesetter};
+use crate::text::{Font, FontLease, Fonts, Sheet, TextRecords, Typesetter};
 
 /// What a GL driver can hold. A [`Renderer`](crate::Renderer) knows its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,17 +58,15 @@ pub struct Canvas {
     pub(crate) typesetter: Typesetter,
     atlas: Atlas,
     capacity: Capacity,
-    /// The records that this frame may reach.
-    record_limit: usize,
     scale: f64,
     clip: Area,
     outer_clips: Vec<Area>,
-    images: FxHashMap<images::Key, images::Entry>,
-    masks: FxHashMap<shapes::Mask, Region>,
+    images: FxHashMap<ImageKey, CachedImage>,
+    masks: FxHashMap<Mask, Region>,
     host_fonts: FxHashMap<Font, FontLease>,
-    /// Kept for their memory.
-    scratch: Vec<u8>,
-    spare_stamp: Stamp,
+    /// These buffers outlive each call, so that it need not allocate.
+    format_buffer: Vec<u8>,
+    records_buffer: TextRecords,
 }
 
 impl Canvas {
@@ -74,45 +76,47 @@ impl Canvas {
             typesetter: Typesetter::new(),
             atlas: Atlas::new(capacity.atlas_side),
             capacity,
-            record_limit: capacity.records,
             scale: 1.0,
             clip: Area::default(),
             outer_clips: Vec::new(),
             images: FxHashMap::default(),
             masks: FxHashMap::default(),
             host_fonts: FxHashMap::default(),
-            scratch: Vec::new(),
-            spare_stamp: Stamp::default(),
+            format_buffer: Vec::new(),
+            records_buffer: TextRecords::default(),
         }
     }
 
     /// Starts a frame. A scale that makes no sense is taken as 1.
     pub(crate) fn begin(&mut self, view: View, capacity: Capacity) {
         let scale = if view.scale > 0.01 && view.scale < 100.0 { view.scale } else { 1.0 };
-        let drawn_before = self.frame.serial > 0;
-        if (drawn_before && self.atlas.is_spent()) || scale != self.scale || capacity != self.capacity {
-            (self.scale, self.capacity, self.record_limit) = (scale, capacity, capacity.records);
-            self.atlas = Atlas::new(capacity.atlas_side);
-            self.typesetter.reset(scale);
-            self.images.clear();
-            self.masks.clear();
+        self.typesetter.free_unused_fonts(&mut self.atlas);
+        if self.atlas.is_spent() || scale != self.scale || capacity != self.capacity {
+            self.scale = scale;
+            self.capacity = capacity;
+            self.replace_atlas();
         }
-        self.typesetter.free_unused_fonts();
         let side = capacity.picture_side;
         self.frame.reset(View::new(view.width_px.min(side), view.height_px.min(side), scale));
         self.unclip();
     }
 
-    /// Ends the frame by swapping it with `last`, unless it shows the same. Says whether it differs.
-    pub(crate) fn finish(&mut self, last: &mut Frame) -> bool {
-        self.frame.atlas.set(self.atlas.contents());
+    /// Starts an empty atlas, and forgets every place in the old one.
+    fn replace_atlas(&mut self) {
+        self.atlas = Atlas::new(self.capacity.atlas_side);
+        self.typesetter.reset(self.scale);
+        self.images.clear();
+        self.masks.clear();
+    }
+
+    /// Ends the frame. Unless it shows the same as `last`, it takes that one's place, with the next serial.
+    pub(crate) fn finish(&mut self, last: &mut Frame) {
+        self.atlas.end_frame();
+        self.frame.atlas.copy_from(self.atlas.contents());
         self.frame.serial = last.serial + 1;
-        let changed = last.serial == 0 || !self.frame.repeats(last);
-        if changed {
+        if last.serial == 0 || !self.frame.repeats(last) {
             std::mem::swap(&mut self.frame, last);
-            self.frame.serial = last.serial;
         }
-        changed
     }
 
     /// The picture being drawn.
@@ -121,6 +125,8 @@ impl Canvas {
     }
 
     /// Finds a font: `"mono"`, `"sans"`, an installed family, or the path of a .ttf, .otf or .ttc file.
+    ///
+    /// A name such as `"Arial"` or `"serif"` gives the family that the system has for it.
     pub fn font(&mut self, name: &str) -> Result<Font> {
         let fonts = &mut self.typesetter.fonts;
         let lease = if Fonts::is_path(name) { fonts.file(Path::new(name)) } else { fonts.family(name) }?;
@@ -196,97 +202,16 @@ impl Canvas {
         if left < right && top < bottom {
             return Area::new(left, top, right, bottom);
         }
-        let span = |start: f64, length: f64, [a, b]: [i32; 2]| {
-            let has_size = (start + length).partial_cmp(&start).is_some_and(Ordering::is_ne);
-            (a.min(b), if has_size { a.max(b).max(a.min(b) + 1) } else { a.min(b) })
-        };
-        let ((left, right), (top, bottom)) = (span(x, width, [left, right]), span(y, height, [top, bottom]));
-        Area::new(left, top, right, bottom)
+        let across = odd_span(x, width, left, right);
+        let down = odd_span(y, height, top, bottom);
+        Area::new(across.start, down.start, across.end, down.end)
     }
+}
 
-    #[inline]
-    fn has_room(&self, records: usize) -> bool {
-        self.frame.records() + records <= self.record_limit
-    }
-
-    #[inline]
-    fn need_room(&self, records: usize) -> Result<()> {
-        if self.has_room(records) { Ok(()) } else { Err(self.full()) }
-    }
-
-    #[cold]
-    fn full(&self) -> Error {
-        error!(
-            FrameFull,
-            "more than the limit of {} records in one frame; draw less, or look for an endless loop", self.record_limit
-        )
-    }
-
-    #[inline(always)]
-    fn fill(&mut self, area: Area, color: Color) -> Result<()> {
-        let visible = area.intersection(self.clip);
-        if !visible.is_empty() {
-            self.need_room(1)?;
-            let ink = self.frame.ink(color);
-            self.frame.push(Record::solid(visible, ink));
-        }
-        Ok(())
-    }
-
-    /// Draws the visible part of a sprite, in tiles if it is large. Says whether there was any.
-    #[inline(always)]
-    fn blit(&mut self, sprite: &Sprite, x: i32, y: i32, color: Color) -> Result<bool> {
-        let whole = sprite.area().moved(x, y);
-        if !whole.is_empty()
-            && self.clip.contains(whole)
-            && self.has_room(1)
-            && let Some(record) = sprite.record()
-        {
-            let ink = self.frame.ink(color);
-            self.frame.push(record.at(Pen::new(x, y), ink));
-            return Ok(true);
-        }
-        self.blit_tiles(sprite, whole, color)
-    }
-
-    fn blit_tiles(&mut self, sprite: &Sprite, whole: Area, color: Color) -> Result<bool> {
-        let visible = whole.intersection(self.clip);
-        if visible.is_empty() {
-            return Ok(false);
-        }
-        for top in (visible.top..visible.bottom).step_by(MAX_QUAD_PX as usize) {
-            for left in (visible.left..visible.right).step_by(MAX_QUAD_PX as usize) {
-                self.need_room(1)?;
-                let region = Region {
-                    u: sprite.region.u + (left - whole.left) as u16,
-                    v: sprite.region.v + (top - whole.top) as u16,
-                    width: (visible.right - left).min(MAX_QUAD_PX) as u16,
-                    height: (visible.bottom - top).min(MAX_QUAD_PX) as u16,
-                };
-                let ink = self.frame.ink(color);
-                self.frame.push(Record::picture(0, 0, region, sprite.tinted).at(Pen::new(left, top), ink));
-            }
-        }
-        Ok(true)
-    }
-
-    /// Adds the clip of the shapes that follow, and returns its index.
-    fn push_shape_clip(&mut self, clip: Area) -> usize {
-        self.frame.numbers.extend([clip.left, clip.top, clip.right, clip.bottom].map(|px| px as f32));
-        self.frame.numbers.len() - 4
-    }
-
-    /// Draws a shape that the fragment shader computes over the visible part of `bounds`.
-    fn shape(&mut self, shape: Shape, bounds: Area, numbers: [f64; 8], color: Color) -> Result<()> {
-        let visible = bounds.intersection(self.clip);
-        if !visible.is_empty() {
-            self.need_room(1)?;
-            let clip = self.push_shape_clip(visible);
-            self.frame.numbers.extend(numbers.map(|number| number as f32));
-            self.frame.shape_bounds = self.frame.shape_bounds.union(visible);
-            let ink = self.frame.ink(color);
-            self.frame.push(Record::shape(shape, clip, clip + 4, ink));
-        }
-        Ok(())
-    }
+/// The pixels along one axis of a rectangle that is backwards, very thin, empty or NaN.
+#[inline(always)]
+fn odd_span(start: f64, length: f64, start_px: i32, end_px: i32) -> Range<i32> {
+    let first = start_px.min(end_px);
+    let has_size = (start + length).partial_cmp(&start).is_some_and(Ordering::is_ne);
+    if has_size { first..start_px.max(end_px).max(first + 1) } else { first..first }
 }

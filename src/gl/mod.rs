@@ -1,10 +1,12 @@
 //! Uploads and draws a frame, guards a host's state, and reads pixels back.
 #![allow(unsafe_code)]
 
+mod functions;
+mod guard;
 #[cfg(feature = "cli")]
 mod headless;
-mod load;
 mod pipeline;
+mod program;
 mod state;
 mod stream;
 #[cfg(feature = "window")]
@@ -13,12 +15,13 @@ mod target;
 use std::ffi::c_void;
 use std::marker::PhantomData;
 
+use self::functions::Gl;
+#[cfg(feature = "window")]
+pub(crate) use self::functions::NO_GL_CURE;
+use self::guard::StateGuard;
 #[cfg(feature = "cli")]
 pub use self::headless::Headless;
-#[cfg(feature = "window")]
-pub(crate) use self::load::NO_GL_CURE;
-use self::pipeline::Pipeline;
-use self::state::Saved;
+use self::pipeline::{ClipOrigin, Pipeline};
 #[cfg(feature = "window")]
 pub(crate) use self::target::Target;
 use crate::canvas::Capacity;
@@ -26,6 +29,9 @@ use crate::error::Result;
 use crate::frame::Frame;
 
 /// Draws frames on top of a host's own, in the host's OpenGL 3.3 context, and leaves all GL state as it found it.
+///
+/// It keeps its own function pointers, and leaves those of the `gl` crate alone. GL has no way to suspend a query or
+/// conditional rendering, so one that is under way applies to this draw as to the host's own.
 ///
 /// ```no_run
 /// # fn get_proc_address(_: &str) -> *const std::ffi::c_void { std::ptr::null() }
@@ -39,8 +45,9 @@ use crate::frame::Frame;
 /// # Ok::<(), luahud::Error>(())
 /// ```
 pub struct Renderer {
+    gl: Box<Gl>,
+    guard: StateGuard,
     pipeline: Pipeline,
-    has_clip_control: bool,
     /// A context is current on one thread.
     _thread: PhantomData<*const ()>,
 }
@@ -52,12 +59,15 @@ impl Renderer {
     ///
     /// `loader` must return the named function or null. The same context must be current on this thread now, in every
     /// call of [`draw`](Self::draw), and when the renderer is dropped.
-    pub unsafe fn new(loader: impl FnMut(&str) -> *const c_void) -> Result<Self> {
+    pub unsafe fn new(mut loader: impl FnMut(&str) -> *const c_void) -> Result<Self> {
         // SAFETY: the caller promises a current context and a true loader.
         unsafe {
-            let version = load::functions(loader)?;
-            let _saved = Saved::enter();
-            Ok(Self { pipeline: Pipeline::new()?, has_clip_control: version >= (4, 5), _thread: PhantomData })
+            let gl = Box::new(Gl::load(&mut loader)?);
+            let mut guard = StateGuard::new(&gl);
+            guard.prepare_to_draw(&gl);
+            let pipeline = Pipeline::new(&gl);
+            guard.restore(&gl);
+            Ok(Self { pipeline: pipeline?, gl, guard, _thread: PhantomData })
         }
     }
 
@@ -66,24 +76,32 @@ impl Renderer {
         self.pipeline.capacity
     }
 
-    /// Blends the frame over the framebuffer that is bound for drawing, with one draw call.
+    /// Blends the frame over the first draw buffer of the bound framebuffer, with one draw call.
     pub fn draw(&mut self, frame: &Frame) -> Result<()> {
         if frame.records() == 0 {
             return Ok(());
         }
-        // SAFETY: the caller of `new` promised that the context is current.
+        let gl = &*self.gl;
+        // SAFETY: the caller of `new` promised that the context is current. The guard sets the state that is needed.
         unsafe {
-            let _saved = Saved::enter();
-            let is_flipped = self.has_clip_control && state::integer(gl::CLIP_ORIGIN) == gl::UPPER_LEFT as i32;
-            self.pipeline.bind();
-            self.pipeline.draw(frame, frame.view.area(), is_flipped).map(drop)
+            self.guard.prepare_to_draw(gl);
+            if !self.pipeline.has_atlas_of(frame) {
+                self.guard.prepare_to_upload(gl);
+            }
+            let is_upper_left = gl.has_clip_control && gl.integer(gl::CLIP_ORIGIN) == gl::UPPER_LEFT as i32;
+            let origin = if is_upper_left { ClipOrigin::UpperLeft } else { ClipOrigin::LowerLeft };
+            self.pipeline.bind(gl);
+            let drawn = self.pipeline.draw(gl, frame, frame.view.area(), origin);
+            self.guard.restore(gl);
+            drawn?;
         }
+        Ok(())
     }
 }
 
 impl Drop for Renderer {
     fn drop(&mut self) {
         // SAFETY: the caller of `new` promised that the context is current. None of our objects is bound.
-        unsafe { self.pipeline.delete() }
+        unsafe { self.pipeline.delete(&self.gl) }
     }
 }

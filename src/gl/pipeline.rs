@@ -1,78 +1,78 @@
 //! Our GL objects, and the one draw call.
 
-use std::ffi::CStr;
 use std::ptr;
 
-use super::state::integer;
+use super::functions::Gl;
+use super::program::{Constants, Program, Variant};
 use super::stream::Stream;
-use crate::atlas::Contents;
+use crate::atlas::{Contents, Region};
 use crate::canvas::Capacity;
 use crate::error::{Result, fail};
 use crate::frame::Frame;
 use crate::geometry::Area;
 
 /// The most quads in one instance. Drivers pay for each instance, and GPUs fill their waves poorly with small ones.
-const BLOCK: usize = 128;
+const MAX_INSTANCE_QUADS: usize = 128;
+/// The dearest record is a shape: three words, a colour and twelve numbers.
+const MAX_RECORD_WORDS: usize = 16;
 
-struct Program {
-    id: u32,
-    counts: i32,
-    projection: i32,
-    atlas_layout: i32,
-    /// What `projection` and `atlas_layout` hold.
-    constants: [[f32; 4]; 2],
+/// The corner of the viewport that GL puts the lowest clip coordinates in. A host can choose with `glClipControl`.
+#[derive(Clone, Copy)]
+pub(super) enum ClipOrigin {
+    LowerLeft,
+    UpperLeft,
 }
 
 /// Every method needs its context to be current, with the state that [`super::state`] lists.
-pub(crate) struct Pipeline {
+pub(super) struct Pipeline {
     pub capacity: Capacity,
-    /// The simplest shader, and the one with shapes. Each is compiled when it is first needed.
-    programs: [Option<Program>; 2],
+    simple_program: Program,
+    /// This one is compiled when a frame first has shapes.
+    shapes_program: Option<Program>,
     vertex_array: u32,
-    /// Records, palette and numbers, end to end.
+    /// A frame's records, palette and numbers, end to end.
     words: Stream,
     max_words: usize,
-    atlas: u32,
+    atlas_texture: u32,
     uploaded_atlas: Contents,
-    /// The serial of the frame that was uploaded last, or 0.
-    pub uploaded_frame: u64,
+    /// The serial of the frame that is in `words`.
+    uploaded_serial: Option<u64>,
 }
 
 impl Pipeline {
+    /// Leaves our objects bound.
+    ///
     /// # Safety
     ///
     /// See the type.
-    pub unsafe fn new() -> Result<Self> {
-        // SAFETY: the context is current, and each pointer is to a live local.
+    pub unsafe fn new(gl: &Gl) -> Result<Self> {
+        // SAFETY: the context is current, and each pointer is to a live field.
         unsafe {
-            let (side, max_words) =
-                (integer(gl::MAX_TEXTURE_SIZE) as u32, integer(gl::MAX_TEXTURE_BUFFER_SIZE) as usize);
+            let max_side = gl.integer(gl::MAX_TEXTURE_SIZE) as u32;
+            let max_words = gl.integer(gl::MAX_TEXTURE_BUFFER_SIZE) as usize;
             let most = Capacity::default();
-            let capacity = Capacity {
-                atlas_side: most.atlas_side.min(side),
-                picture_side: most.picture_side.min(side),
-                // The dearest record is a shape: three words, a colour and twelve numbers.
-                records: most.records.min(max_words / 16),
-            };
-            let (mut vertex_array, mut atlas, words) = (0, 0, Stream::new());
-            gl::GenVertexArrays(1, &mut vertex_array);
-            gl::GenTextures(1, &mut atlas);
-            let programs = [Some(Program::compile(false)?), None];
-            let pipeline = Self {
-                capacity,
-                programs,
-                vertex_array,
-                words,
+            let mut pipeline = Self {
+                capacity: Capacity {
+                    atlas_side: most.atlas_side.min(max_side),
+                    picture_side: most.picture_side.min(max_side),
+                    records: most.records.min(max_words / MAX_RECORD_WORDS),
+                },
+                simple_program: Program::compile(gl, Variant::Simple)?,
+                shapes_program: None,
+                vertex_array: 0,
+                words: Stream::new(gl),
                 max_words,
-                atlas,
+                atlas_texture: 0,
                 uploaded_atlas: Contents::default(),
-                uploaded_frame: 0,
+                uploaded_serial: None,
             };
-            pipeline.bind();
-            gl::TexParameteri(gl::TEXTURE_2D, gl::TEXTURE_MIN_FILTER, gl::NEAREST as i32);
-            gl::TexParameteri(gl::TEXTURE_2D, gl::TEXTURE_MAG_FILTER, gl::NEAREST as i32);
-            gl::TexParameteri(gl::TEXTURE_2D, gl::TEXTURE_WRAP_S, gl::CLAMP_TO_EDGE as i32);
-            gl::TexParameteri(gl::TEXTURE_2D, gl::TEXTURE_WRAP_T, gl::CLAMP_TO_EDGE as i32);
+            gl.GenVertexArrays(1, &mut pipeline.vertex_array);
+            gl.GenTextures(1, &mut pipeline.atlas_texture);
+            pipeline.bind(gl);
+            gl.TexParameteri(gl::TEXTURE_2D, gl::TEXTURE_MIN_FILTER, gl::NEAREST as i32);
+            gl.TexParameteri(gl::TEXTURE_2D, gl::TEXTURE_MAG_FILTER, gl::NEAREST as i32);
+            gl.TexParameteri(gl::TEXTURE_2D, gl::TEXTURE_WRAP_S, gl::CLAMP_TO_EDGE as i32);
+            gl.TexParameteri(gl::TEXTURE_2D, gl::TEXTURE_WRAP_T, gl::CLAMP_TO_EDGE as i32);
             Ok(pipeline)
         }
     }
@@ -80,13 +80,24 @@ impl Pipeline {
     /// # Safety
     ///
     /// See the type.
-    pub unsafe fn bind(&self) {
+    pub unsafe fn bind(&self, gl: &Gl) {
         // SAFETY: the context is current, and the names are ours.
         unsafe {
-            gl::BindVertexArray(self.vertex_array);
-            gl::ActiveTexture(gl::TEXTURE0);
-            gl::BindTexture(gl::TEXTURE_2D, self.atlas);
+            gl.BindVertexArray(self.vertex_array);
+            gl.ActiveTexture(gl::TEXTURE0);
+            gl.BindTexture(gl::TEXTURE_2D, self.atlas_texture);
         }
+    }
+
+    /// Whether drawing this frame will upload no pixels.
+    pub fn has_atlas_of(&self, frame: &Frame) -> bool {
+        frame.atlas.is_same_as(&self.uploaded_atlas)
+    }
+
+    /// Makes the next draw upload its frame, even if that is the last one again.
+    #[cfg(feature = "cli")]
+    pub fn forget_frame(&mut self) {
+        self.uploaded_serial = None;
     }
 
     /// Draws the part `window` of the frame so that it fills the target. Returns the number of draw calls made.
@@ -94,45 +105,38 @@ impl Pipeline {
     /// # Safety
     ///
     /// See the type. Our objects must be bound.
-    pub unsafe fn draw(&mut self, frame: &Frame, window: Area, is_flipped: bool) -> Result<u32> {
+    pub unsafe fn draw(&mut self, gl: &Gl, frame: &Frame, window: Area, origin: ClipOrigin) -> Result<u32> {
         let records = frame.records();
         if records == 0 || window.is_empty() {
             return Ok(0);
         }
         if frame.atlas.side > self.capacity.atlas_side || frame.upload_bytes() / 4 > self.max_words {
-            fail!("the frame is more than this GL driver can hold; give the HUD the renderer's capacity");
+            fail!(
+                LimitExceeded,
+                "the frame is more than this GL driver can hold; give the HUD the renderer's capacity"
+            );
         }
-        let (width, height) = (window.width() as f32, window.height() as f32);
-        let up = if is_flipped { -1.0 } else { 1.0 };
-        let projection = [
-            2.0 / width,
-            -2.0 / height * up,
-            -1.0 - 2.0 * window.left as f32 / width,
-            (1.0 + 2.0 * window.top as f32 / height) * up,
-        ];
-        let instances = records.div_ceil(BLOCK);
-        let block = records.div_ceil(instances);
-        let counts = [records, block, 3 * records, 3 * records + frame.palette()].map(|count| count as i32);
-        let Contents { side, white, .. } = frame.atlas;
-        let layout = [f32::from(white.u + 1), f32::from(white.v + 1), 1.0 / side as f32, 0.0];
-        let has_shapes = !frame.numbers.is_empty();
+        let instances = records.div_ceil(MAX_INSTANCE_QUADS);
+        let instance_quads = records.div_ceil(instances);
+        let palette_start = 3 * records;
+        let numbers_start = palette_start + frame.palette();
+        let counts = [records, instance_quads, palette_start, numbers_start].map(|count| count as i32);
+        let constants = Constants { projection: projection(window, origin), atlas_layout: atlas_layout(&frame.atlas) };
         // SAFETY: the context is current with our objects bound, and the shader reads only what was just uploaded.
         unsafe {
-            self.upload(frame)?;
-            let program = match &mut self.programs[usize::from(has_shapes)] {
-                Some(program) => program,
-                missing => missing.insert(Program::compile(has_shapes)?),
-            };
-            gl::Viewport(0, 0, window.width(), window.height());
-            gl::UseProgram(program.id);
-            if program.constants != [projection, layout] {
-                program.constants = [projection, layout];
-                gl::Uniform4fv(program.projection, 1, projection.as_ptr());
-                gl::Uniform4fv(program.atlas_layout, 1, layout.as_ptr());
+            if !self.has_atlas_of(frame) {
+                self.upload_atlas(gl, &frame.atlas);
             }
-            gl::Uniform4iv(program.counts, 1, counts.as_ptr());
-            gl::DrawArraysInstanced(gl::TRIANGLES, 0, 6 * block as i32, instances as i32);
-            self.words.fence();
+            self.upload_words(gl, frame)?;
+            let program = match &mut self.shapes_program {
+                _ if frame.numbers.is_empty() => &mut self.simple_program,
+                Some(program) => program,
+                missing => missing.insert(Program::compile(gl, Variant::WithShapes)?),
+            };
+            gl.set_viewport([0.0, 0.0, window.width() as f32, window.height() as f32]);
+            program.activate(gl, constants, counts);
+            gl.DrawArraysInstanced(gl::TRIANGLES, 0, 6 * instance_quads as i32, instances as i32);
+            self.words.fence(gl);
         }
         Ok(1)
     }
@@ -140,110 +144,85 @@ impl Pipeline {
     /// # Safety
     ///
     /// As for [`draw`](Self::draw).
-    unsafe fn upload(&mut self, frame: &Frame) -> Result<()> {
-        let is_same_atlas = frame.atlas.continues(&self.uploaded_atlas);
-        // SAFETY: each pointer is to a live slice of the size that the call is given.
+    unsafe fn upload_atlas(&mut self, gl: &Gl, atlas: &Contents) {
+        // SAFETY: unpacking is at its defaults, and each patch has the pixels of its region.
         unsafe {
-            gl::ActiveTexture(gl::TEXTURE0);
-            if !is_same_atlas {
-                // llvmpipe is fastest with an unsized format, filled from BGRA.
-                let side = frame.atlas.side as i32;
-                gl::TexImage2D(
-                    gl::TEXTURE_2D,
-                    0,
-                    gl::RGBA as i32,
-                    side,
-                    side,
-                    0,
-                    gl::BGRA,
-                    gl::UNSIGNED_BYTE,
-                    ptr::null(),
-                );
+            gl.ActiveTexture(gl::TEXTURE0);
+            if !atlas.continues(&self.uploaded_atlas) {
+                allocate_texture(gl, atlas.side as i32, atlas.side as i32);
+                // Serials count the frames of one HUD, and another atlas may be another HUD's.
+                self.uploaded_serial = None;
             }
-            for patch in frame.atlas.patches_since(&self.uploaded_atlas) {
-                let [x, y, width, height] =
-                    [patch.region.u, patch.region.v, patch.region.width, patch.region.height].map(i32::from);
-                gl::TexSubImage2D(
-                    gl::TEXTURE_2D,
-                    0,
-                    x,
-                    y,
-                    width,
-                    height,
-                    gl::BGRA,
-                    gl::UNSIGNED_BYTE,
-                    patch.pixels.as_ptr().cast(),
-                );
+            for patch in atlas.patches_since(&self.uploaded_atlas) {
+                let Region { u, v, width, height } = patch.region;
+                let [u, v, width, height] = [u, v, width, height].map(i32::from);
+                let pixels = patch.pixels.as_ptr().cast();
+                gl.TexSubImage2D(gl::TEXTURE_2D, 0, u, v, width, height, gl::BGRA, gl::UNSIGNED_BYTE, pixels);
             }
-            self.uploaded_atlas.set(&frame.atlas);
-            gl::ActiveTexture(gl::TEXTURE1);
-            if is_same_atlas && frame.serial == self.uploaded_frame {
-                self.words.bind();
+        }
+        self.uploaded_atlas.copy_from(atlas);
+    }
+
+    /// # Safety
+    ///
+    /// As for [`draw`](Self::draw).
+    unsafe fn upload_words(&mut self, gl: &Gl, frame: &Frame) -> Result<()> {
+        // SAFETY: the context is current, and `draw` has seen that the frame has records and fits.
+        unsafe {
+            gl.ActiveTexture(gl::TEXTURE1);
+            if self.uploaded_serial == Some(frame.serial) {
+                self.words.bind(gl);
                 return Ok(());
             }
-            self.uploaded_frame = 0;
-            self.words.upload(frame.parts(), 4 * self.max_words).map(|()| self.uploaded_frame = frame.serial)
+            self.uploaded_serial = None;
+            self.words.upload(gl, frame.parts(), 4 * self.max_words)?;
         }
+        self.uploaded_serial = Some(frame.serial);
+        Ok(())
     }
 
     /// # Safety
     ///
     /// The context must be current, and the pipeline must not be used again.
-    pub unsafe fn delete(&mut self) {
+    pub unsafe fn delete(&mut self, gl: &Gl) {
         // SAFETY: the names are ours.
         unsafe {
-            self.programs.iter().flatten().for_each(|program| gl::DeleteProgram(program.id));
-            gl::DeleteTextures(1, &self.atlas);
-            self.words.delete();
-            gl::DeleteVertexArrays(1, &self.vertex_array);
+            self.simple_program.delete(gl);
+            if let Some(program) = &self.shapes_program {
+                program.delete(gl);
+            }
+            gl.DeleteTextures(1, &self.atlas_texture);
+            self.words.delete(gl);
+            gl.DeleteVertexArrays(1, &self.vertex_array);
         }
     }
 }
 
-impl Program {
-    /// Leaves the new program in use.
-    ///
-    /// # Safety
-    ///
-    /// A context must be current.
-    unsafe fn compile(has_shapes: bool) -> Result<Self> {
-        const STAGES: [(u32, &str); 2] = [
-            (gl::VERTEX_SHADER, include_str!("../../shaders/quad.vert")),
-            (gl::FRAGMENT_SHADER, include_str!("../../shaders/quad.frag")),
-        ];
-        // SAFETY: the context is current, and each pointer is to a live local of the size that the call is given.
-        unsafe {
-            let id = gl::CreateProgram();
-            for (stage, body) in STAGES {
-                let source = format!("#version 330 core\n{}{body}", if has_shapes { "#define SHAPES\n" } else { "" });
-                let shader = gl::CreateShader(stage);
-                gl::ShaderSource(shader, 1, &source.as_ptr().cast(), &(source.len() as i32));
-                gl::CompileShader(shader);
-                gl::AttachShader(id, shader);
-                gl::DeleteShader(shader);
-            }
-            gl::LinkProgram(id);
-            let mut is_linked = 0;
-            gl::GetProgramiv(id, gl::LINK_STATUS, &mut is_linked);
-            if is_linked == 0 {
-                let mut log = [0u8; 1024];
-                gl::GetProgramInfoLog(id, log.len() as i32 - 1, ptr::null_mut(), log.as_mut_ptr().cast());
-                gl::DeleteProgram(id);
-                fail!(
-                    "the GL driver rejects the shaders: {}",
-                    CStr::from_bytes_until_nul(&log).unwrap_or_default().to_string_lossy()
-                );
-            }
-            let uniform = |name: &CStr| gl::GetUniformLocation(id, name.as_ptr());
-            gl::UseProgram(id);
-            gl::Uniform1i(uniform(c"words"), 1);
-            Ok(Self {
-                id,
-                counts: uniform(c"counts"),
-                projection: uniform(c"projection"),
-                atlas_layout: uniform(c"atlas_layout"),
-                constants: Default::default(),
-            })
-        }
-    }
+/// Gives the bound texture room for so many pixels. llvmpipe is fastest with an unsized format that is filled from BGRA.
+///
+/// # Safety
+///
+/// The context must be current, with no unpack buffer bound.
+pub(super) unsafe fn allocate_texture(gl: &Gl, width: i32, height: i32) {
+    let storage = gl::RGBA as i32;
+    // SAFETY: with no unpack buffer, a null pointer reads nothing.
+    unsafe { gl.TexImage2D(gl::TEXTURE_2D, 0, storage, width, height, 0, gl::BGRA, gl::UNSIGNED_BYTE, ptr::null()) };
+}
+
+/// The factors and the offsets that take the pixels of `window` to clip space.
+fn projection(window: Area, origin: ClipOrigin) -> [f32; 4] {
+    let width = window.width() as f32;
+    let height = window.height() as f32;
+    let up = match origin {
+        ClipOrigin::LowerLeft => 1.0,
+        ClipOrigin::UpperLeft => -1.0,
+    };
+    let x_offset = -1.0 - 2.0 * window.left as f32 / width;
+    let y_offset = 1.0 + 2.0 * window.top as f32 / height;
+    [2.0 / width, -2.0 / height * up, x_offset, y_offset * up]
+}
+
+/// A white texel that has white all around it, and the size of one texel.
+fn atlas_layout(atlas: &Contents) -> [f32; 4] {
+    [f32::from(atlas.white.u + 1), f32::from(atlas.white.v + 1), 1.0 / atlas.side as f32, 0.0]
 }

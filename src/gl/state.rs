@@ -1,247 +1,321 @@
-//! The one list of GL state that drawing depends on or changes.
+//! The GL state that drawing depends on or changes.
 //!
-//! Each entry says how to read a state, how to write it, and what we need it to be. Saving, setting and restoring all
-//! walk this list, so they cannot drift apart.
+//! Each [`State`] says how to read itself, how to write itself, and what we need it to be. Saving, setting and restoring
+//! all go by that, so they cannot drift apart.
+//!
+//! ```text
+//! save      in the lists' order:  read the host's value; if it is not what we need, remember it and write ours
+//! draw
+//! restore   in reverse:           write what was remembered
+//! ```
 
 use gl::types::GLenum;
 
-type Values = [i32; 4];
+use super::functions::Gl;
+
+/// What a state holds. Floats are kept as their bits, and unused places are 0.
+pub(super) type Values = [u32; 4];
 
 #[derive(Clone, Copy)]
-enum State {
-    /// A capability, and whether we need it on.
-    Switch(GLenum, bool),
-    /// A capability that only compatibility contexts have. We need it off.
-    LegacySwitch(GLenum),
-    /// A pixel-unpacking parameter, and what we need.
-    Unpack(GLenum, i32),
-    /// The query for a buffer binding, and its target. We need none bound.
-    Buffer(GLenum, GLenum),
-    /// Selects the unit that the next entries are about. It is only as much state as [`State::ActiveTexture`].
-    Unit(u32),
-    /// The query for a texture binding of the selected unit, and its target.
-    Texture(GLenum, GLenum),
-    Sampler(u32),
-    ActiveTexture,
-    Program,
-    VertexArray,
-    Viewport,
+pub(super) enum State {
+    /// A capability that we need off.
+    Off(GLenum),
+    /// The scissor test of the first viewport, which we need off.
+    Scissor,
+    /// The blending of the first draw buffer, which we need on. The next three are that buffer's too.
+    Blend,
     BlendFactors,
     BlendEquations,
     ColorMask,
+    /// The mask of a further draw buffer. Our shader has no colour for it, so it would be filled with anything.
+    OtherColorMask(u32),
     PolygonMode,
+    /// Whether transform feedback is recording.
+    Feedback,
+    /// The sampler of unit 0, which must be the active unit when this is read.
+    Sampler,
+    UnpackBuffer,
+    Unpack {
+        name: GLenum,
+        needed: u32,
+    },
+    Transfer {
+        name: GLenum,
+        needed: f32,
+    },
+    // Drawing sets the rest itself, so they are always put back.
+    Program,
+    VertexArray,
+    ArrayBuffer,
+    Viewport,
+    ActiveTexture,
+    /// Reading or writing this makes its unit the active one.
+    Texture {
+        unit: u32,
+        query: GLenum,
+        target: GLenum,
+    },
 }
 
-const ALPHA_TEST: GLenum = 0x0BC0;
-const POLYGON_STIPPLE: GLenum = 0x0B42;
-
-const STATES: &[State] = {
+/// What matters to every frame. Feedback is first, since it must not run while the program is ours.
+pub(super) const DRAWING: &[State] = {
     use State::*;
     &[
+        Feedback,
         Program,
         VertexArray,
+        ArrayBuffer,
         Viewport,
         ActiveTexture,
-        Unit(1),
-        Texture(gl::TEXTURE_BINDING_BUFFER, gl::TEXTURE_BUFFER),
-        Unit(0),
-        Texture(gl::TEXTURE_BINDING_2D, gl::TEXTURE_2D),
-        Sampler(0),
-        Buffer(gl::ARRAY_BUFFER_BINDING, gl::ARRAY_BUFFER),
-        Buffer(gl::PIXEL_UNPACK_BUFFER_BINDING, gl::PIXEL_UNPACK_BUFFER),
-        Unpack(gl::UNPACK_ALIGNMENT, 4),
-        Unpack(gl::UNPACK_ROW_LENGTH, 0),
-        Unpack(gl::UNPACK_SKIP_PIXELS, 0),
-        Unpack(gl::UNPACK_SKIP_ROWS, 0),
-        Unpack(gl::UNPACK_SWAP_BYTES, 0),
-        Switch(gl::BLEND, true),
+        Texture { unit: 1, query: gl::TEXTURE_BINDING_BUFFER, target: gl::TEXTURE_BUFFER },
+        Texture { unit: 0, query: gl::TEXTURE_BINDING_2D, target: gl::TEXTURE_2D },
+        Sampler,
+        Blend,
         BlendFactors,
         BlendEquations,
         ColorMask,
         PolygonMode,
-        Switch(gl::SCISSOR_TEST, false),
-        Switch(gl::CULL_FACE, false),
-        Switch(gl::DEPTH_TEST, false),
-        Switch(gl::STENCIL_TEST, false),
-        Switch(gl::PRIMITIVE_RESTART, false),
-        Switch(gl::FRAMEBUFFER_SRGB, false),
-        Switch(gl::RASTERIZER_DISCARD, false),
-        Switch(gl::COLOR_LOGIC_OP, false),
-        Switch(gl::POLYGON_SMOOTH, false),
-        Switch(gl::SAMPLE_ALPHA_TO_COVERAGE, false),
-        Switch(gl::SAMPLE_ALPHA_TO_ONE, false),
-        Switch(gl::SAMPLE_COVERAGE, false),
-        Switch(gl::SAMPLE_MASK, false),
-        Switch(gl::CLIP_DISTANCE0, false),
-        Switch(gl::CLIP_DISTANCE1, false),
-        Switch(gl::CLIP_DISTANCE2, false),
-        Switch(gl::CLIP_DISTANCE3, false),
-        Switch(gl::CLIP_DISTANCE4, false),
-        Switch(gl::CLIP_DISTANCE5, false),
-        Switch(gl::CLIP_DISTANCE6, false),
-        Switch(gl::CLIP_DISTANCE7, false),
-        LegacySwitch(ALPHA_TEST),
-        LegacySwitch(POLYGON_STIPPLE),
+        Scissor,
+        Off(gl::CULL_FACE),
+        Off(gl::DEPTH_TEST),
+        Off(gl::STENCIL_TEST),
+        Off(gl::PRIMITIVE_RESTART),
+        Off(gl::FRAMEBUFFER_SRGB),
+        Off(gl::RASTERIZER_DISCARD),
+        Off(gl::COLOR_LOGIC_OP),
+        Off(gl::POLYGON_SMOOTH),
+        Off(gl::SAMPLE_ALPHA_TO_COVERAGE),
+        Off(gl::SAMPLE_ALPHA_TO_ONE),
+        Off(gl::SAMPLE_COVERAGE),
+        Off(gl::SAMPLE_MASK),
+        Off(gl::CLIP_DISTANCE0),
+        Off(gl::CLIP_DISTANCE1),
+        Off(gl::CLIP_DISTANCE2),
+        Off(gl::CLIP_DISTANCE3),
+        Off(gl::CLIP_DISTANCE4),
+        Off(gl::CLIP_DISTANCE5),
+        Off(gl::CLIP_DISTANCE6),
+        Off(gl::CLIP_DISTANCE7),
     ]
 };
 
-/// # Safety
-///
-/// A context must be current, and `query` must have at most four values.
-#[inline]
-unsafe fn integers(query: GLenum) -> Values {
-    let mut values = [0; 4];
-    // SAFETY: as above.
-    unsafe { gl::GetIntegerv(query, values.as_mut_ptr()) };
-    values
+/// The same, in a compatibility context.
+pub(super) const LEGACY_DRAWING: &[State] = &[State::Off(legacy::ALPHA_TEST), State::Off(legacy::POLYGON_STIPPLE)];
+
+/// The same, with `EXT_depth_bounds_test`.
+pub(super) const DEPTH_BOUNDS: State = State::Off(0x8890);
+
+/// What matters only to a frame that adds to the atlas.
+pub(super) const UPLOADING: &[State] = {
+    use State::*;
+    &[
+        UnpackBuffer,
+        Unpack { name: gl::UNPACK_ALIGNMENT, needed: 4 },
+        Unpack { name: gl::UNPACK_ROW_LENGTH, needed: 0 },
+        Unpack { name: gl::UNPACK_SKIP_PIXELS, needed: 0 },
+        Unpack { name: gl::UNPACK_SKIP_ROWS, needed: 0 },
+        Unpack { name: gl::UNPACK_SWAP_BYTES, needed: 0 },
+    ]
+};
+
+/// The same, in a compatibility context.
+pub(super) const LEGACY_UPLOADING: &[State] = {
+    use State::Transfer;
+    &[
+        Transfer { name: legacy::MAP_COLOR, needed: 0.0 },
+        Transfer { name: legacy::RED_SCALE, needed: 1.0 },
+        Transfer { name: legacy::GREEN_SCALE, needed: 1.0 },
+        Transfer { name: legacy::BLUE_SCALE, needed: 1.0 },
+        Transfer { name: legacy::ALPHA_SCALE, needed: 1.0 },
+        Transfer { name: legacy::RED_BIAS, needed: 0.0 },
+        Transfer { name: legacy::GREEN_BIAS, needed: 0.0 },
+        Transfer { name: legacy::BLUE_BIAS, needed: 0.0 },
+        Transfer { name: legacy::ALPHA_BIAS, needed: 0.0 },
+    ]
+};
+
+/// The `gl` crate has only the core profile's constants.
+mod legacy {
+    pub const POLYGON_STIPPLE: u32 = 0x0B42;
+    pub const ALPHA_TEST: u32 = 0x0BC0;
+    pub const MAP_COLOR: u32 = 0x0D10;
+    pub const RED_SCALE: u32 = 0x0D14;
+    pub const RED_BIAS: u32 = 0x0D15;
+    pub const GREEN_SCALE: u32 = 0x0D18;
+    pub const GREEN_BIAS: u32 = 0x0D19;
+    pub const BLUE_SCALE: u32 = 0x0D1A;
+    pub const BLUE_BIAS: u32 = 0x0D1B;
+    pub const ALPHA_SCALE: u32 = 0x0D1C;
+    pub const ALPHA_BIAS: u32 = 0x0D1D;
 }
 
-/// # Safety
-///
-/// As for [`integers`].
-#[inline]
-pub(super) unsafe fn integer(query: GLenum) -> i32 {
-    // SAFETY: the caller's promise.
-    unsafe { integers(query)[0] }
+const fn one(value: u32) -> Values {
+    [value, 0, 0, 0]
 }
 
 impl State {
-    /// What we need it to be. `None` is for bindings, which drawing sets and which are always put back.
-    fn wanted(self) -> Option<Values> {
-        let one = |value: i32| Some([value, 0, 0, 0]);
+    /// What we need it to be, or `None` if drawing sets it.
+    #[inline]
+    pub fn needed(self) -> Option<Values> {
         match self {
-            Self::Switch(_, on) => one(on.into()),
-            Self::Unpack(_, value) => one(value),
-            Self::LegacySwitch(_) | Self::Sampler(_) | Self::Buffer(gl::PIXEL_UNPACK_BUFFER_BINDING, _) => one(0),
-            Self::BlendFactors => {
-                Some([gl::ONE, gl::ONE_MINUS_SRC_ALPHA, gl::ONE, gl::ONE_MINUS_SRC_ALPHA].map(|factor| factor as i32))
-            }
-            Self::BlendEquations => Some([gl::FUNC_ADD as i32, gl::FUNC_ADD as i32, 0, 0]),
+            Self::Off(_) | Self::Scissor | Self::Feedback | Self::Sampler | Self::UnpackBuffer => Some(one(0)),
+            Self::Blend => Some(one(1)),
+            Self::BlendFactors => Some([gl::ONE, gl::ONE_MINUS_SRC_ALPHA, gl::ONE, gl::ONE_MINUS_SRC_ALPHA]),
+            Self::BlendEquations => Some([gl::FUNC_ADD, gl::FUNC_ADD, 0, 0]),
             Self::ColorMask => Some([1; 4]),
-            Self::PolygonMode => Some([gl::FILL as i32, gl::FILL as i32, 0, 0]),
-            _ => None,
+            Self::OtherColorMask(_) => Some([0; 4]),
+            Self::PolygonMode => Some([gl::FILL, gl::FILL, 0, 0]),
+            Self::Unpack { needed, .. } => Some(one(needed)),
+            Self::Transfer { needed, .. } => Some(one(needed.to_bits())),
+            Self::Program
+            | Self::VertexArray
+            | Self::ArrayBuffer
+            | Self::Viewport
+            | Self::ActiveTexture
+            | Self::Texture { .. } => None,
         }
     }
 
     /// # Safety
     ///
-    /// A context must be current.
+    /// The context must be current, and must have this state.
     #[inline]
-    unsafe fn read(self, is_legacy: bool) -> Values {
-        // SAFETY: every query here is valid in GL 3.3, and has at most four values.
+    pub unsafe fn read(self, gl: &Gl) -> Values {
+        // SAFETY: the context has each query that is made, and none has more than four values.
         unsafe {
+            let integer = |query| gl.integer(query) as u32;
+            let integers = |query| gl.integers(query).map(|value| value as u32);
+            let floats = |query| {
+                let mut values = [0.0; 4];
+                gl.GetFloatv(query, values.as_mut_ptr());
+                values.map(f32::to_bits)
+            };
+            // Where there is one of a state for each draw buffer or viewport, a plain query gives the first.
             match self {
-                Self::LegacySwitch(_) if !is_legacy => [0; 4],
-                Self::Switch(name, _) | Self::LegacySwitch(name) => [gl::IsEnabled(name).into(), 0, 0, 0],
-                Self::Unpack(query, _) | Self::Buffer(query, _) | Self::Texture(query, _) => integers(query),
-                Self::Unit(unit) => {
-                    gl::ActiveTexture(gl::TEXTURE0 + unit);
-                    [0; 4]
+                Self::Off(capability) => one(gl.IsEnabled(capability).into()),
+                Self::Scissor => one(gl.IsEnabled(gl::SCISSOR_TEST).into()),
+                Self::Blend => one(gl.IsEnabled(gl::BLEND).into()),
+                Self::BlendFactors => {
+                    [gl::BLEND_SRC_RGB, gl::BLEND_DST_RGB, gl::BLEND_SRC_ALPHA, gl::BLEND_DST_ALPHA].map(integer)
                 }
-                Self::Sampler(_) => integers(gl::SAMPLER_BINDING),
-                Self::ActiveTexture => integers(gl::ACTIVE_TEXTURE),
-                Self::Program => integers(gl::CURRENT_PROGRAM),
-                Self::VertexArray => integers(gl::VERTEX_ARRAY_BINDING),
-                Self::Viewport => integers(gl::VIEWPORT),
-                Self::BlendFactors => [gl::BLEND_SRC_RGB, gl::BLEND_DST_RGB, gl::BLEND_SRC_ALPHA, gl::BLEND_DST_ALPHA]
-                    .map(|query| integer(query)),
                 Self::BlendEquations => [integer(gl::BLEND_EQUATION_RGB), integer(gl::BLEND_EQUATION_ALPHA), 0, 0],
                 Self::ColorMask => integers(gl::COLOR_WRITEMASK),
+                Self::OtherColorMask(buffer) => {
+                    let mut mask = [0; 4];
+                    gl.GetBooleani_v(gl::COLOR_WRITEMASK, buffer, mask.as_mut_ptr());
+                    mask.map(u32::from)
+                }
                 // Some core contexts answer with one value for both sides.
                 Self::PolygonMode => match integers(gl::POLYGON_MODE) {
                     [front, 0, ..] => [front, front, 0, 0],
                     both => both,
                 },
+                Self::Feedback => {
+                    let is_recording = gl.pausable_feedback.is_some()
+                        && integer(gl::TRANSFORM_FEEDBACK_ACTIVE) != 0
+                        && integer(gl::TRANSFORM_FEEDBACK_PAUSED) == 0;
+                    one(is_recording.into())
+                }
+                Self::Sampler => integers(gl::SAMPLER_BINDING),
+                Self::UnpackBuffer => integers(gl::PIXEL_UNPACK_BUFFER_BINDING),
+                Self::Unpack { name, .. } => integers(name),
+                Self::Transfer { name, .. } => floats(name),
+                Self::Program => integers(gl::CURRENT_PROGRAM),
+                Self::VertexArray => integers(gl::VERTEX_ARRAY_BINDING),
+                Self::ArrayBuffer => integers(gl::ARRAY_BUFFER_BINDING),
+                Self::Viewport => floats(gl::VIEWPORT),
+                Self::ActiveTexture => integers(gl::ACTIVE_TEXTURE),
+                Self::Texture { unit, query, .. } => {
+                    gl.ActiveTexture(gl::TEXTURE0 + unit);
+                    integers(query)
+                }
             }
         }
     }
 
     /// # Safety
     ///
-    /// A context must be current, and `values` must be what [`read`](Self::read) or [`wanted`](Self::wanted) gave.
+    /// The context must be current, and `values` must be what [`read`](Self::read) or [`needed`](Self::needed) gave.
     #[inline]
-    unsafe fn write(self, values: Values) {
-        let [a, b, c, d] = values.map(|value| value as u32);
+    pub unsafe fn write(self, gl: &Gl, values: Values) {
+        let [value, ..] = values;
+        let is_on = value != 0;
+        let mask = values.map(|value| value as u8);
         // SAFETY: the values came from GL, or are constants that it accepts.
         unsafe {
             match self {
-                // Each draw buffer has its own, and only the first is ours to touch.
-                Self::Switch(gl::BLEND, _) => (if a != 0 { gl::Enablei } else { gl::Disablei })(gl::BLEND, 0),
-                Self::Switch(name, _) | Self::LegacySwitch(name) => {
-                    (if a != 0 { gl::Enable } else { gl::Disable })(name);
+                Self::Off(capability) if is_on => gl.Enable(capability),
+                Self::Off(capability) => gl.Disable(capability),
+                Self::Scissor if gl.indexed_viewport.is_none() => Self::Off(gl::SCISSOR_TEST).write(gl, values),
+                Self::Scissor if is_on => gl.Enablei(gl::SCISSOR_TEST, 0),
+                Self::Scissor => gl.Disablei(gl::SCISSOR_TEST, 0),
+                Self::Blend if is_on => gl.Enablei(gl::BLEND, 0),
+                Self::Blend => gl.Disablei(gl::BLEND, 0),
+                Self::BlendFactors => write_blend_factors(gl, values),
+                Self::BlendEquations => write_blend_equations(gl, values),
+                Self::ColorMask => gl.ColorMaski(0, mask[0], mask[1], mask[2], mask[3]),
+                Self::OtherColorMask(buffer) => gl.ColorMaski(buffer, mask[0], mask[1], mask[2], mask[3]),
+                Self::PolygonMode => match values {
+                    [front, back, ..] if front == back => gl.PolygonMode(gl::FRONT_AND_BACK, front),
+                    [front, back, ..] => {
+                        gl.PolygonMode(gl::FRONT, front);
+                        gl.PolygonMode(gl::BACK, back);
+                    }
+                },
+                Self::Feedback => match &gl.pausable_feedback {
+                    Some(feedback) if is_on => feedback.ResumeTransformFeedback(),
+                    Some(feedback) => feedback.PauseTransformFeedback(),
+                    None => {}
+                },
+                Self::Sampler => gl.BindSampler(0, value),
+                Self::UnpackBuffer => gl.BindBuffer(gl::PIXEL_UNPACK_BUFFER, value),
+                Self::Unpack { name, .. } => gl.PixelStorei(name, value as i32),
+                Self::Transfer { name, .. } => {
+                    if let Some(transfer) = &gl.pixel_transfer {
+                        transfer.PixelTransferf(name, f32::from_bits(value));
+                    }
                 }
-                Self::Unpack(name, _) => gl::PixelStorei(name, values[0]),
-                Self::Buffer(_, target) => gl::BindBuffer(target, a),
-                Self::Unit(unit) => gl::ActiveTexture(gl::TEXTURE0 + unit),
-                Self::Texture(_, target) => gl::BindTexture(target, a),
-                Self::Sampler(unit) => gl::BindSampler(unit, a),
-                Self::ActiveTexture => gl::ActiveTexture(a),
                 // A program that the host had deleted was freed when ours took its place.
-                Self::Program => gl::UseProgram(if a != 0 && gl::IsProgram(a) == gl::TRUE { a } else { 0 }),
-                Self::VertexArray => gl::BindVertexArray(a),
-                Self::Viewport => gl::Viewport(values[0], values[1], values[2], values[3]),
-                Self::BlendFactors => gl::BlendFuncSeparate(a, b, c, d),
-                Self::BlendEquations => gl::BlendEquationSeparate(a, b),
-                Self::ColorMask => gl::ColorMaski(0, a as u8, b as u8, c as u8, d as u8),
-                Self::PolygonMode if a == b => gl::PolygonMode(gl::FRONT_AND_BACK, a),
-                Self::PolygonMode => {
-                    [(gl::FRONT, a), (gl::BACK, b)].into_iter().for_each(|(side, mode)| gl::PolygonMode(side, mode))
+                Self::Program if is_on && gl.IsProgram(value) == gl::TRUE => gl.UseProgram(value),
+                Self::Program => gl.UseProgram(0),
+                Self::VertexArray => gl.BindVertexArray(value),
+                Self::ArrayBuffer => gl.BindBuffer(gl::ARRAY_BUFFER, value),
+                Self::Viewport => gl.set_viewport(values.map(f32::from_bits)),
+                Self::ActiveTexture => gl.ActiveTexture(value),
+                Self::Texture { unit, target, .. } => {
+                    gl.ActiveTexture(gl::TEXTURE0 + unit);
+                    gl.BindTexture(target, value);
                 }
             }
         }
     }
 }
 
-/// A host's state. Dropping it puts that back.
-pub(super) struct Saved([Values; STATES.len()]);
-
-impl Saved {
-    /// Saves the current state and sets what drawing needs.
-    ///
-    /// # Safety
-    ///
-    /// A context must be current, now and at the drop.
-    pub unsafe fn enter() -> Self {
-        // SAFETY: the caller's promise.
-        unsafe {
-            let is_legacy = integer(gl::CONTEXT_PROFILE_MASK) & gl::CONTEXT_COMPATIBILITY_PROFILE_BIT as i32 != 0;
-            Self(std::array::from_fn(|index| {
-                let (state, values) = (STATES[index], STATES[index].read(is_legacy));
-                if let Some(wanted) = state.wanted().filter(|wanted| *wanted != values) {
-                    state.write(wanted);
-                }
-                values
-            }))
-        }
-    }
-}
-
-impl Drop for Saved {
-    fn drop(&mut self) {
-        let mut active_texture = None;
-        for (&state, &values) in STATES.iter().zip(&self.0) {
-            if matches!(state, State::ActiveTexture) {
-                active_texture = Some(values);
-            } else if state.wanted() != Some(values) {
-                // SAFETY: the caller of `enter` promised a current context, and the values came from it.
-                unsafe { state.write(values) };
-            }
-        }
-        // Last, since putting textures back selects their units.
-        if let Some(values) = active_texture {
-            // SAFETY: as above.
-            unsafe { State::ActiveTexture.write(values) };
-        }
-    }
-}
-
-/// Sets what drawing needs, for good, in a context of our own.
-///
 /// # Safety
 ///
-/// A context must be current.
-#[cfg(feature = "window")]
-pub(super) unsafe fn adopt() {
+/// As for [`State::write`].
+unsafe fn write_blend_factors(gl: &Gl, [source_rgb, target_rgb, source_alpha, target_alpha]: Values) {
     // SAFETY: the caller's promise.
-    std::mem::forget(unsafe { Saved::enter() });
+    unsafe {
+        match &gl.indexed_blend {
+            Some(indexed) => indexed.BlendFuncSeparatei(0, source_rgb, target_rgb, source_alpha, target_alpha),
+            None => gl.BlendFuncSeparate(source_rgb, target_rgb, source_alpha, target_alpha),
+        }
+    }
+}
+
+/// # Safety
+///
+/// As for [`State::write`].
+unsafe fn write_blend_equations(gl: &Gl, [rgb, alpha, ..]: Values) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        // The separate calls refuse the equations of `KHR_blend_equation_advanced`, which are the same for both parts.
+        match &gl.indexed_blend {
+            Some(indexed) if rgb == alpha => indexed.BlendEquationi(0, rgb),
+            Some(indexed) => indexed.BlendEquationSeparatei(0, rgb, alpha),
+            None if rgb == alpha => gl.BlendEquation(rgb),
+            None => gl.BlendEquationSeparate(rgb, alpha),
+        }
+    }
 }

@@ -6,6 +6,7 @@ use std::ptr;
 
 use gl::types::GLsync;
 
+use super::functions::Gl;
 use crate::error::{Result, fail};
 
 const BUFFERS: usize = 3;
@@ -16,25 +17,29 @@ struct Buffer {
     /// The vertex shader reads the buffer through this.
     texture: u32,
     bytes: usize,
-    /// Set after the last draw that reads it.
+    /// This is set after the last draw that reads the buffer, and is null before any has.
     fence: GLsync,
 }
 
-/// Every method needs its context to be current. The first buffer holds the last frame.
+/// Every method needs its context to be current.
 #[derive(Default)]
-pub(super) struct Stream([Buffer; BUFFERS]);
+pub(super) struct Stream {
+    buffers: [Buffer; BUFFERS],
+    /// The buffer that holds the last frame.
+    current: usize,
+}
 
 impl Stream {
     /// # Safety
     ///
     /// See the type.
-    pub unsafe fn new() -> Self {
+    pub unsafe fn new(gl: &Gl) -> Self {
         let mut stream = Self::default();
-        for buffer in &mut stream.0 {
+        for buffer in &mut stream.buffers {
             // SAFETY: the context is current, and each pointer is to a live field.
             unsafe {
-                gl::GenBuffers(1, &mut buffer.name);
-                gl::GenTextures(1, &mut buffer.texture);
+                gl.GenBuffers(1, &mut buffer.name);
+                gl.GenTextures(1, &mut buffer.texture);
             }
         }
         stream
@@ -45,44 +50,43 @@ impl Stream {
     /// # Safety
     ///
     /// See the type.
-    pub unsafe fn bind(&self) {
+    pub unsafe fn bind(&self, gl: &Gl) {
         // SAFETY: the name is ours.
-        unsafe { gl::BindTexture(gl::TEXTURE_BUFFER, self.0[0].texture) };
+        unsafe { gl.BindTexture(gl::TEXTURE_BUFFER, self.buffers[self.current].texture) };
     }
 
-    /// Puts the parts, which must not all be empty, end to end in the next buffer, and binds that.
+    /// Puts the parts end to end in the next buffer, and binds that.
     ///
     /// # Safety
     ///
-    /// See the type.
-    pub unsafe fn upload(&mut self, parts: [&[u8]; 3], most_bytes: usize) -> Result<()> {
+    /// See the type. Together, the parts must have from 1 to `max_bytes` bytes.
+    pub unsafe fn upload(&mut self, gl: &Gl, parts: [&[u8]; 3], max_bytes: usize) -> Result<()> {
         let bytes: usize = parts.iter().map(|part| part.len()).sum();
+        self.current = (self.current + 1) % BUFFERS;
         // SAFETY: the names are ours, the mapped range has room for the parts, and the GPU is done with it or it is new.
         unsafe {
-            self.0.rotate_left(1);
-            self.bind();
-            let buffer = &mut self.0[0];
+            self.bind(gl);
+            let buffer = &mut self.buffers[self.current];
             let fence = std::mem::take(&mut buffer.fence);
             let is_free = fence.is_null()
-                || [gl::ALREADY_SIGNALED, gl::CONDITION_SATISFIED].contains(&gl::ClientWaitSync(fence, 0, 0));
-            gl::DeleteSync(fence);
-            gl::BindBuffer(gl::ARRAY_BUFFER, buffer.name);
+                || matches!(gl.ClientWaitSync(fence, 0, 0), gl::ALREADY_SIGNALED | gl::CONDITION_SATISFIED);
+            gl.DeleteSync(fence);
+            gl.BindBuffer(gl::ARRAY_BUFFER, buffer.name);
             if bytes > buffer.bytes || !is_free {
-                buffer.bytes = bytes.next_power_of_two().min(most_bytes);
-                gl::BufferData(gl::ARRAY_BUFFER, buffer.bytes as isize, ptr::null(), gl::STREAM_DRAW);
-                gl::TexBuffer(gl::TEXTURE_BUFFER, gl::R32UI, buffer.name);
+                buffer.bytes = bytes.next_power_of_two().min(max_bytes);
+                gl.BufferData(gl::ARRAY_BUFFER, buffer.bytes as isize, ptr::null(), gl::STREAM_DRAW);
+                gl.TexBuffer(gl::TEXTURE_BUFFER, gl::R32UI, buffer.name);
             }
-            let mut place =
-                gl::MapBufferRange(gl::ARRAY_BUFFER, 0, bytes as isize, gl::MAP_WRITE_BIT | gl::MAP_UNSYNCHRONIZED_BIT)
-                    .cast::<u8>();
+            let access = gl::MAP_WRITE_BIT | gl::MAP_UNSYNCHRONIZED_BIT;
+            let mut place = gl.MapBufferRange(gl::ARRAY_BUFFER, 0, bytes as isize, access).cast::<u8>();
             if place.is_null() {
-                fail!("the GL driver has no room for a frame of {bytes} bytes; draw less");
+                fail!(LimitExceeded, "the GL driver has no room for a frame of {bytes} bytes; draw less");
             }
             for part in parts {
                 place.copy_from_nonoverlapping(part.as_ptr(), part.len());
                 place = place.add(part.len());
             }
-            gl::UnmapBuffer(gl::ARRAY_BUFFER);
+            gl.UnmapBuffer(gl::ARRAY_BUFFER);
         }
         Ok(())
     }
@@ -92,23 +96,25 @@ impl Stream {
     /// # Safety
     ///
     /// See the type.
-    pub unsafe fn fence(&mut self) {
+    pub unsafe fn fence(&mut self, gl: &Gl) {
+        let buffer = &mut self.buffers[self.current];
         // SAFETY: the old fence is ours, or null, which is ignored.
         unsafe {
-            gl::DeleteSync(std::mem::replace(&mut self.0[0].fence, gl::FenceSync(gl::SYNC_GPU_COMMANDS_COMPLETE, 0)))
-        };
+            gl.DeleteSync(buffer.fence);
+            buffer.fence = gl.FenceSync(gl::SYNC_GPU_COMMANDS_COMPLETE, 0);
+        }
     }
 
     /// # Safety
     ///
     /// See the type. The stream must not be used again.
-    pub unsafe fn delete(&self) {
-        for buffer in &self.0 {
+    pub unsafe fn delete(&self, gl: &Gl) {
+        for buffer in &self.buffers {
             // SAFETY: the names are ours, and a null fence is ignored.
             unsafe {
-                gl::DeleteSync(buffer.fence);
-                gl::DeleteTextures(1, &buffer.texture);
-                gl::DeleteBuffers(1, &buffer.name);
+                gl.DeleteSync(buffer.fence);
+                gl.DeleteTextures(1, &buffer.texture);
+                gl.DeleteBuffers(1, &buffer.name);
             }
         }
     }

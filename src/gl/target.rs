@@ -3,7 +3,9 @@
 use std::ffi::c_void;
 use std::sync::Arc;
 
-use super::{Pipeline, load, state};
+use super::functions::Gl;
+use super::guard::StateGuard;
+use super::pipeline::{ClipOrigin, Pipeline, allocate_texture};
 use crate::bitmap::{Bitmap, Image, premultiplied};
 use crate::canvas::Capacity;
 use crate::color::Color;
@@ -11,17 +13,18 @@ use crate::error::{Result, fail};
 use crate::frame::Frame;
 use crate::geometry::{Area, View};
 
-/// Every method needs its context to be current. The context's end frees what this made.
+/// Every unsafe method needs its context to be current. The context's end frees what this made.
 pub(crate) struct Target {
-    pub pipeline: Pipeline,
+    pub(super) gl: Box<Gl>,
+    pub(super) pipeline: Pipeline,
     /// The driver's name for the device, and its version.
     pub driver: String,
 }
 
-/// A picture off screen. It is bound for as long as it lives.
+/// A framebuffer off screen.
 pub(super) struct Offscreen {
     framebuffer: u32,
-    color: u32,
+    texture: u32,
     pub area: Area,
 }
 
@@ -32,19 +35,22 @@ impl Target {
     pub unsafe fn new(mut loader: impl FnMut(&str) -> *const c_void) -> Result<Self> {
         // SAFETY: the caller's promise.
         unsafe {
-            let version = load::functions(&mut loader)?;
-            state::adopt();
-            let driver =
-                [gl::RENDERER, gl::VERSION].map(|name| load::string(name).unwrap_or_default()).join(", OpenGL ");
-            let pipeline = Pipeline::new()?;
+            let gl = Box::new(Gl::load(&mut loader)?);
+            // The context is ours, so the state that drawing needs is set once and never put back.
+            let mut guard = StateGuard::new(&gl);
+            guard.prepare_to_draw(&gl);
+            guard.prepare_to_upload(&gl);
+            let pipeline = Pipeline::new(&gl)?;
             // Mesa's compiler holds 6 MB, which most HUDs never need again.
-            let release = loader("glReleaseShaderCompiler");
-            if version >= (4, 1) && !release.is_null() {
-                gl::ReleaseShaderCompiler::load_with(|_| release);
-                gl::ReleaseShaderCompiler();
+            if let Some(compiler) = &gl.compiler {
+                compiler.ReleaseShaderCompiler();
             }
-            Ok(Self { pipeline, driver })
+            Ok(Self { driver: gl.driver.clone(), gl, pipeline })
         }
+    }
+
+    pub fn capacity(&self) -> Capacity {
+        self.pipeline.capacity
     }
 
     /// Clears the bound framebuffer and fills it with the part `window` of the frame. Returns the draw calls made.
@@ -53,70 +59,33 @@ impl Target {
     ///
     /// See the type.
     pub unsafe fn paint(&mut self, frame: &Frame, window: Area, background: Color) -> Result<u32> {
-        let [red, green, blue, alpha] = premultiplied(background.0.to_be_bytes()).map(|part| f32::from(part) / 255.0);
+        let [red, green, blue, alpha] = premultiplied(background.components()).map(|part| f32::from(part) / 255.0);
         // SAFETY: the context is current, and nothing has unbound our objects.
         unsafe {
-            gl::ClearColor(red, green, blue, alpha);
-            gl::Clear(gl::COLOR_BUFFER_BIT);
-            self.pipeline.draw(frame, window, false)
+            self.gl.ClearColor(red, green, blue, alpha);
+            self.gl.Clear(gl::COLOR_BUFFER_BIT);
+            self.pipeline.draw(&self.gl, frame, window, ClipOrigin::LowerLeft)
         }
-    }
-
-    /// # Safety
-    ///
-    /// See the type. It must also be current when the result is dropped.
-    pub(super) unsafe fn offscreen(&self, width: u32, height: u32) -> Result<Offscreen> {
-        View::new(width, height, 1.0).within(self.pipeline.capacity.picture_side)?;
-        let mut picture =
-            Offscreen { framebuffer: 0, color: 0, area: Area::sized(0, 0, width.max(1) as i32, height.max(1) as i32) };
-        // SAFETY: the context is current, and each pointer is to a live local.
-        unsafe {
-            gl::GenFramebuffers(1, &mut picture.framebuffer);
-            gl::GenTextures(1, &mut picture.color);
-            gl::BindFramebuffer(gl::FRAMEBUFFER, picture.framebuffer);
-            // A window's pixels are BGRA, on which llvmpipe is twice as fast. Only a texture can be asked for that order.
-            let (width, height) = (picture.area.width(), picture.area.height());
-            gl::BindTexture(gl::TEXTURE_2D, picture.color);
-            gl::TexImage2D(
-                gl::TEXTURE_2D,
-                0,
-                gl::RGBA as i32,
-                width,
-                height,
-                0,
-                gl::BGRA,
-                gl::UNSIGNED_BYTE,
-                std::ptr::null(),
-            );
-            gl::FramebufferTexture2D(gl::FRAMEBUFFER, gl::COLOR_ATTACHMENT0, gl::TEXTURE_2D, picture.color, 0);
-            self.pipeline.bind();
-            if gl::CheckFramebufferStatus(gl::FRAMEBUFFER) != gl::FRAMEBUFFER_COMPLETE {
-                fail!("the GL driver has no room for a picture of {width}x{height}; choose a smaller size or scale");
-            }
-        }
-        Ok(picture)
     }
 
     /// The bound framebuffer, which is the size of `area`.
     ///
     /// # Safety
     ///
-    /// A context of our own must be current.
+    /// See the type.
     pub unsafe fn read_pixels(&self, area: Area) -> Image {
-        let (width, height) = (area.width() as usize, area.height() as usize);
+        let width = area.width() as usize;
+        let height = area.height() as usize;
         let mut pixels = vec![[0u8; 4]; width * height];
+        let place = pixels.as_mut_ptr().cast();
         // SAFETY: the buffer has room for every pixel, and packing is at its defaults.
-        unsafe {
-            gl::ReadPixels(0, 0, area.width(), area.height(), gl::RGBA, gl::UNSIGNED_BYTE, pixels.as_mut_ptr().cast())
-        };
-        // GL counts rows from the bottom.
+        unsafe { self.gl.ReadPixels(0, 0, area.width(), area.height(), gl::RGBA, gl::UNSIGNED_BYTE, place) };
+        // GL counts rows from the bottom. Reversing all the pixels mends that, but mirrors each row.
         pixels.reverse();
-        pixels.chunks_mut(width).for_each(<[_]>::reverse);
+        for row in pixels.chunks_mut(width.max(1)) {
+            row.reverse();
+        }
         Image(Arc::new(Bitmap { width, height, pixels }))
-    }
-
-    pub fn capacity(&self) -> Capacity {
-        self.pipeline.capacity
     }
 
     /// The whole frame as a picture.
@@ -127,19 +96,53 @@ impl Target {
     pub unsafe fn picture(&mut self, frame: &Frame, background: Color) -> Result<Image> {
         // SAFETY: the context is current throughout.
         unsafe {
-            let picture = self.offscreen(frame.view.width_px, frame.view.height_px)?;
-            self.paint(frame, picture.area, background)?;
-            Ok(self.read_pixels(picture.area))
+            let offscreen = self.bind_new_offscreen(frame.view.width_px, frame.view.height_px)?;
+            let painted = self.paint(frame, offscreen.area, background);
+            let picture = painted.map(|_draw_calls| self.read_pixels(offscreen.area));
+            self.delete_offscreen(offscreen);
+            picture
         }
     }
-}
 
-impl Drop for Offscreen {
-    fn drop(&mut self) {
-        // SAFETY: the maker promised a current context, and the names are ours. The window is bound again.
+    /// # Safety
+    ///
+    /// See the type.
+    pub(super) unsafe fn bind_new_offscreen(&self, width: u32, height: u32) -> Result<Offscreen> {
+        View::new(width, height, 1.0).within(self.capacity().picture_side)?;
+        let area = Area::sized(0, 0, width.max(1) as i32, height.max(1) as i32);
+        let mut offscreen = Offscreen { framebuffer: 0, texture: 0, area };
+        let gl = &*self.gl;
+        // SAFETY: the context is current, and each pointer is to a live local.
         unsafe {
-            gl::DeleteFramebuffers(1, &self.framebuffer);
-            gl::DeleteTextures(1, &self.color);
+            gl.GenFramebuffers(1, &mut offscreen.framebuffer);
+            gl.BindFramebuffer(gl::FRAMEBUFFER, offscreen.framebuffer);
+            // A window's pixels are BGRA, on which llvmpipe is twice as fast. Only a texture can be asked for that order.
+            gl.GenTextures(1, &mut offscreen.texture);
+            gl.BindTexture(gl::TEXTURE_2D, offscreen.texture);
+            allocate_texture(gl, area.width(), area.height());
+            gl.FramebufferTexture2D(gl::FRAMEBUFFER, gl::COLOR_ATTACHMENT0, gl::TEXTURE_2D, offscreen.texture, 0);
+            self.pipeline.bind(gl);
+            if gl.CheckFramebufferStatus(gl::FRAMEBUFFER) != gl::FRAMEBUFFER_COMPLETE {
+                self.delete_offscreen(offscreen);
+                fail!(
+                    LimitExceeded,
+                    "the GL driver has no room for a picture of {width}x{height}; choose a smaller size or scale"
+                );
+            }
+        }
+        Ok(offscreen)
+    }
+
+    /// Deleting the bound framebuffer binds the window again.
+    ///
+    /// # Safety
+    ///
+    /// See the type.
+    unsafe fn delete_offscreen(&self, offscreen: Offscreen) {
+        // SAFETY: the context is current, and the names are ours.
+        unsafe {
+            self.gl.DeleteFramebuffers(1, &offscreen.framebuffer);
+            self.gl.DeleteTextures(1, &offscreen.texture);
         }
     }
 }

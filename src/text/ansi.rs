@@ -12,43 +12,69 @@ const BASIC: [u32; 16] = [
     0x5C6370, 0xF14C4C, 0x23D18B, 0xE5C07B, 0x3B8EEA, 0xD670D6, 0x29B8DB, 0xDCDFE4, //
     0x8B929E, 0xFF7B7B, 0x6BEF9F, 0xF5F543, 0x79B8FF, 0xF29BF2, 0x6FE3F5, 0xFFFFFF,
 ];
+const BELL: u8 = 0x07;
+/// In UTF-8, the control characters above ASCII start with this byte.
+const HIGH_CONTROL_START: u8 = 0xC2;
 
 /// The colours that escape codes have set. `None` is the call's own.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Paint {
+pub(super) struct AnsiColors {
     pub foreground: Option<Color>,
     pub background: Option<Color>,
 }
 
-/// Text with no control character but `\n` and `\t`, and the bytes at which its paint changes.
+/// The colours from one byte of the text on.
+#[derive(Clone, Copy, Default)]
+struct ColorChange {
+    start: usize,
+    colors: AnsiColors,
+}
+
+/// Bytes that share their colours.
+pub(super) struct AnsiSpan {
+    pub bytes: Range<usize>,
+    pub colors: AnsiColors,
+}
+
+/// Text with no control character but `\n` and `\t`, and its colours.
 pub(crate) struct Decoded<'a> {
     pub text: Cow<'a, str>,
-    pub spans: Vec<(usize, Paint)>,
+    changes: Vec<ColorChange>,
 }
 
 impl Decoded<'_> {
-    /// The paint of a byte, and the bytes around it that share it.
-    pub fn paint_at(&self, byte: usize) -> (Paint, Range<usize>) {
-        let next = self.spans.partition_point(|span| span.0 <= byte);
-        let (start, paint) = next.checked_sub(1).map_or_else(Default::default, |span| self.spans[span]);
-        (paint, start..self.spans.get(next).map_or(usize::MAX, |span| span.0))
+    pub(super) fn span_at(&self, byte: usize) -> AnsiSpan {
+        let next = self.changes.partition_point(|change| change.start <= byte);
+        let last = if next == 0 { ColorChange::default() } else { self.changes[next - 1] };
+        let end = self.changes.get(next).map_or(usize::MAX, |change| change.start);
+        AnsiSpan { bytes: last.start..end, colors: last.colors }
+    }
+
+    pub(super) fn has_background(&self) -> bool {
+        self.changes.iter().any(|change| change.colors.background.is_some())
     }
 }
 
 /// Bad UTF-8 and stray control characters become U+FFFD. Escape sequences are dropped, except for their colours.
 pub(crate) fn decode(bytes: &[u8]) -> Decoded<'_> {
     // Checking first is several times as fast as the lossy conversion is.
-    let text = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
+    let text = match str::from_utf8(bytes) {
+        Ok(text) => Cow::Borrowed(text),
+        Err(_) => String::from_utf8_lossy(bytes),
+    };
     let is_control = |byte: u8| byte.is_ascii_control() && byte != b'\n' && byte != b'\t';
-    // No early exit, so that the scan is vectorised.
-    if !bytes.iter().fold(false, |found, &byte| found | is_control(byte)) {
-        return Decoded { text, spans: Vec::new() };
+    // This scan has no early exit, so that it is vectorised.
+    let has_controls = bytes.iter().fold(false, |found, &byte| found | is_control(byte));
+    if !has_controls {
+        return Decoded { text, changes: Vec::new() };
     }
-    let mut decoder = Decoder { text: String::with_capacity(text.len()), spans: Vec::with_capacity(8), is_idle: true };
-    let (mut parser, mut at) = (Parser::<DefaultCharAccumulator>::new(), 0);
+
+    let is_text = |byte: u8| !is_control(byte) && byte != HIGH_CONTROL_START;
+    let mut decoder =
+        Decoder { text: String::with_capacity(text.len()), changes: Vec::with_capacity(8), is_idle: true };
+    let mut parser = Parser::<DefaultCharAccumulator>::new();
+    let mut at = 0;
     while let Some(&byte) = text.as_bytes().get(at) {
-        // The control characters above ASCII start with this byte.
-        let is_text = |byte: u8| !is_control(byte) && byte != 0xC2;
         if decoder.is_idle && is_text(byte) {
             let length = text.as_bytes()[at..].iter().take_while(|&&byte| is_text(byte)).count();
             decoder.text.push_str(&text[at..at + length]);
@@ -59,12 +85,12 @@ pub(crate) fn decode(bytes: &[u8]) -> Decoded<'_> {
             at += 1;
         }
     }
-    Decoded { text: decoder.text.into(), spans: decoder.spans }
+    Decoded { text: decoder.text.into(), changes: decoder.changes }
 }
 
 struct Decoder {
     text: String,
-    spans: Vec<(usize, Paint)>,
+    changes: Vec<ColorChange>,
     /// Whether the parser is known to be outside any sequence, so that text can go past it.
     is_idle: bool,
 }
@@ -78,7 +104,7 @@ impl Perform for Decoder {
     fn execute(&mut self, byte: u8) {
         match byte {
             b'\n' | b'\t' => self.text.push(byte.into()),
-            b'\r' | 0x07 => {}
+            b'\r' | BELL => {}
             _ => self.text.push(char::REPLACEMENT_CHARACTER),
         }
     }
@@ -88,50 +114,59 @@ impl Perform for Decoder {
         if action != b'm' || !intermediates.is_empty() {
             return;
         }
-        let mut paint = self.spans.last().map_or_else(Paint::default, |span| span.1);
+        let mut colors = self.changes.last().map(|change| change.colors).unwrap_or_default();
         let mut params = params.iter();
         while let Some(param) = params.next() {
-            let mut extended = || match *param {
+            // An extended colour's numbers follow as further parameters, or after colons as parts of this one.
+            let mut read_extended = || match *param {
                 [_] => extended_color(&mut params.by_ref().map(|param| param[0])),
-                [_, 2, _color_space, red, green, blue] => extended_color(&mut [2, red, green, blue].into_iter()),
+                [_, 2, _color_space, red, green, blue] => Some(rgb(red, green, blue)),
                 _ => extended_color(&mut param[1..].iter().copied()),
             };
             match param[0] {
-                0 => paint = Paint::default(),
-                code @ (30..=37 | 90..=97) => paint.foreground = Some(indexed(code % 10 + code / 90 * 8)),
-                code @ (40..=47 | 100..=107) => paint.background = Some(indexed(code % 10 + code / 100 * 8)),
-                38 => paint.foreground = extended(),
-                48 => paint.background = extended(),
-                58 => _ = extended(),
-                39 => paint.foreground = None,
-                49 => paint.background = None,
+                0 => colors = AnsiColors::default(),
+                code @ 30..=37 => colors.foreground = Some(indexed(code - 30)),
+                code @ 90..=97 => colors.foreground = Some(indexed(code - 90 + 8)),
+                code @ 40..=47 => colors.background = Some(indexed(code - 40)),
+                code @ 100..=107 => colors.background = Some(indexed(code - 100 + 8)),
+                38 => colors.foreground = read_extended(),
+                48 => colors.background = read_extended(),
+                // Underlines are not drawn, but their colour's numbers must not be taken for codes.
+                58 => _ = read_extended(),
+                39 => colors.foreground = None,
+                49 => colors.background = None,
                 _ => {}
             }
         }
-        self.spans.push((self.text.len(), paint));
+        self.changes.push(ColorChange { start: self.text.len(), colors });
     }
 }
 
 fn extended_color(numbers: &mut dyn Iterator<Item = u16>) -> Option<Color> {
     match numbers.next()? {
         5 => Some(indexed(numbers.next()?)),
-        2 => Some(rgb([numbers.next()?, numbers.next()?, numbers.next()?])),
+        2 => Some(rgb(numbers.next()?, numbers.next()?, numbers.next()?)),
         _ => None,
     }
 }
 
-fn rgb(components: [u16; 3]) -> Color {
-    let [red, green, blue] = components.map(|component| component.min(255) as u8);
-    Color(u32::from_be_bytes([red, green, blue, 255]))
+fn rgb(red: u16, green: u16, blue: u16) -> Color {
+    let byte = |component: u16| component.min(255) as u8;
+    Color(u32::from_be_bytes([byte(red), byte(green), byte(blue), 255]))
 }
 
 /// One of xterm's 256 colours: the basic ones, a cube of six levels, and a ramp of greys.
 fn indexed(index: u16) -> Color {
     match index.min(255) {
         index @ 0..16 => Color(BASIC[usize::from(index)] << 8 | 0xFF),
-        index @ 16..232 => rgb([36, 6, 1]
-            .map(|step| (index - 16) / step % 6)
-            .map(|level| if level == 0 { 0 } else { 55 + 40 * level })),
-        index => rgb([8 + 10 * (index - 232); 3]),
+        index @ 16..232 => {
+            let brightness = |level: u16| if level == 0 { 0 } else { 55 + 40 * level };
+            let in_cube = index - 16;
+            rgb(brightness(in_cube / 36), brightness(in_cube / 6 % 6), brightness(in_cube % 6))
+        }
+        index => {
+            let grey = 8 + 10 * (index - 232);
+            rgb(grey, grey, grey)
+        }
     }
 }

@@ -1,120 +1,85 @@
-//! One loaded font face, and the shaper.
+//! A font file, and one face that is loaded from it.
 
+use std::io::Read;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 use std::sync::Arc;
 
-use harfrust::{Buffer, BufferFlags, Direction, Feature, Script, ShapeOptions, ShapePlan, ShaperFont, Tag};
-use read_fonts::TableProvider;
+use read_fonts::tables::os2::SelectionFlags;
+use read_fonts::types::Tag;
+use read_fonts::{FontRef, TableProvider};
 
 use super::raster::Outlines;
+use super::shaper::{Encoding, Shaper};
 use super::slots::Slots;
+use super::variant::{FontVariant, Imitation};
+use crate::bitmap::AssetFile;
 use crate::error::{Error, Result, error};
 
-pub(crate) type Bytes = Arc<dyn AsRef<[u8]> + Send + Sync>;
+/// The glyph that a face has for the characters that it lacks.
+pub(super) const MISSING_GLYPH: u32 = 0;
 
-/// The weight and slant that a style asks for.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Cut {
-    pub weight: u16,
-    pub italic: bool,
-}
-
-impl Cut {
-    pub const REGULAR: Self = Self { weight: 400, italic: false };
-}
+/// rusttype keeps a copy of the file, which is too dear for one of this size.
+const LARGE_FILE_BYTES: usize = 4 << 20;
 
 /// A font file in memory, and which of its faces is meant.
 #[derive(Clone)]
-pub(crate) struct Source {
+pub(crate) struct FontFile {
     /// What to call it in messages.
     pub name: Arc<str>,
-    pub bytes: Bytes,
+    pub bytes: Arc<dyn AsRef<[u8]> + Send + Sync>,
     pub index: u32,
     /// The built-in fonts never ligate: a debug HUD shows `!=` and `->` as they are.
-    pub literal: bool,
+    pub ligates: bool,
 }
 
-impl Source {
+fn damaged(name: &str) -> Error {
+    error!(InvalidInput, "the font {name} is damaged or unsupported; use a .ttf, .otf or .ttc file")
+}
+
+impl FontFile {
+    /// The first face of these contents, if they are a font's.
+    pub(super) fn checked(name: &str, bytes: Arc<Vec<u8>>) -> Result<Self> {
+        let file = Self { name: name.into(), bytes, index: 0, ligates: true };
+        Face::new(file.clone(), FontVariant::REGULAR)?;
+        Ok(file)
+    }
+
+    pub(super) fn read(path: &Path) -> Result<Self> {
+        const SIGNATURES: [&[u8]; 4] = [b"\0\x01\0\0", b"true", b"OTTO", b"ttcf"];
+        let name = path.to_string_lossy();
+        let unreadable = |cause| Error::io(format!("cannot read the font {name}"), cause);
+        let AssetFile { file, bytes: length } = AssetFile::open("font", path)?;
+        let mut file = file.take(length);
+        let mut bytes = Vec::new();
+        // A large file that is no font is refused before it is read.
+        file.by_ref().take(4).read_to_end(&mut bytes).map_err(unreadable)?;
+        if !SIGNATURES.contains(&bytes.as_slice()) {
+            return Err(damaged(&name));
+        }
+        bytes.reserve_exact(file.limit() as usize);
+        file.read_to_end(&mut bytes).map_err(unreadable)?;
+        Self::checked(&name, Arc::new(bytes))
+    }
+
     pub fn data(&self) -> &[u8] {
         (*self.bytes).as_ref()
     }
 
-    pub fn damaged(&self) -> Error {
-        error!(InvalidInput, "the font {} is damaged or unsupported; use a .ttf, .otf or .ttc file", self.name)
-    }
-
-    /// Runs code of the font libraries, some of which panic on damaged files.
+    /// Runs code of the font libraries, some of which panic on damaged files. `None` also means damage.
     pub fn guard<T>(&self, read: impl FnOnce() -> Option<T>) -> Result<T> {
-        catch_unwind(AssertUnwindSafe(read)).ok().flatten().ok_or_else(|| self.damaged())
-    }
-}
-
-/// A glyph from the shaper, in font units with y up.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Shaped {
-    pub glyph: u32,
-    /// The byte in the run at which its characters start.
-    pub cluster: u32,
-    pub advance: i32,
-    pub x: i32,
-    pub y: i32,
-}
-
-/// Shapes runs of text in one face.
-pub(crate) struct Shaper {
-    source: Source,
-    pub font: harfrust::Font,
-    features: Vec<Feature>,
-    is_mac_turkish: bool,
-    plans: Vec<(Script, Direction, ShapePlan)>,
-    buffer: Buffer,
-}
-
-/// The features that are off for literal fonts.
-pub(super) const LIGATURES: [&[u8; 4]; 3] = [b"liga", b"clig", b"calt"];
-
-/// The shaper reads every Macintosh character map as Roman, from which the Turkish one differs in six letters.
-fn as_mapped(c: char, is_mac_turkish: bool) -> char {
-    const PLACES: [(char, char); 6] = [('Ğ', '⁄'), ('ğ', '€'), ('İ', '‹'), ('ı', '›'), ('Ş', 'ﬁ'), ('ş', 'ﬂ')];
-    PLACES.iter().find(|place| is_mac_turkish && place.0 == c).map_or(c, |place| place.1)
-}
-
-impl Shaper {
-    pub fn shape(&mut self, text: &str, script: Script, right_to_left: bool) -> Result<Vec<Shaped>> {
-        let direction = if right_to_left { Direction::RightToLeft } else { Direction::LeftToRight };
-        self.source.guard(|| {
-            let known = self.plans.iter().position(|plan| plan.0 == script && plan.1 == direction);
-            let plan = known.unwrap_or_else(|| {
-                let plan = ShapePlan::new(&self.font, direction, Some(script), None, &self.features);
-                self.plans.push((script, direction, plan));
-                self.plans.len() - 1
-            });
-            let buffer = &mut self.buffer;
-            buffer.clear();
-            text.char_indices()
-                .for_each(|(offset, c)| buffer.push(as_mapped(c, self.is_mac_turkish).into(), offset as u32));
-            buffer.set_flags(BufferFlags::REMOVE_DEFAULT_IGNORABLES);
-            buffer.set_script(Some(script));
-            buffer.set_direction(direction);
-            let options = ShapeOptions::new().plan(Some(&self.plans[plan].2)).features(&self.features);
-            harfrust::shape(&ShaperFont::new(&self.font), buffer, options).ok()?;
-            let glyphs = buffer.glyph_infos().iter().zip(buffer.glyph_positions());
-            let shaped = glyphs.map(|(info, at)| Shaped {
-                glyph: info.glyph_id,
-                cluster: info.cluster,
-                advance: at.x_advance,
-                x: at.x_offset,
-                y: at.y_offset,
-            });
-            Some(shaped.collect())
-        })
+        match catch_unwind(AssertUnwindSafe(read)) {
+            Ok(Some(result)) => Ok(result),
+            Ok(None) | Err(_) => Err(damaged(&self.name)),
+        }
     }
 }
 
 pub(crate) struct Face {
-    pub source: Source,
+    pub file: FontFile,
     pub shaper: Shaper,
     pub slots: Slots,
+    /// rusttype's copy of the file, which is made when it first draws a glyph.
     pub outlines: Option<Outlines>,
     pub units_per_em: f64,
     /// Above and below the baseline, and between lines, in ems.
@@ -124,76 +89,70 @@ pub(crate) struct Face {
     pub has_color: bool,
     /// A bit for each ASCII character that it has.
     ascii: u128,
-    /// Axis values, for a variable font.
+    /// The tags and values of a variable font's axes, in the form that the font libraries take.
     pub variations: Vec<(&'static str, f32)>,
-    /// Whether weight and slant are imitated, because the font has none of its own.
-    pub embolden: bool,
-    pub slant: bool,
+    pub(super) imitation: Imitation,
 }
 
 impl Face {
-    pub fn new(source: Source, cut: Cut) -> Result<Self> {
-        source.clone().guard(|| Self::read(source, cut))
+    pub fn new(file: FontFile, variant: FontVariant) -> Result<Self> {
+        file.clone().guard(|| Self::read(file, variant))
     }
 
-    fn read(source: Source, cut: Cut) -> Option<Self> {
-        let tables = read_fonts::FontRef::from_index(source.data(), source.index).ok()?;
-        let has = |tag: &[u8; 4]| tables.table_data(Tag::new(tag)).is_some_and(|table| !table.is_empty());
-        let has_color = [b"CBDT", b"sbix", b"COLR"].into_iter().any(has);
-        let has_outlines = [b"glyf", b"CFF ", b"CFF2"].into_iter().any(has);
-        let complete = tables.cmap().is_ok() && tables.hmtx().is_ok() && (has_color || has_outlines);
+    fn read(file: FontFile, variant: FontVariant) -> Option<Self> {
+        let tables = FontRef::from_index(file.data(), file.index).ok()?;
+        let has_table = |tag: &[u8; 4]| tables.table_data(Tag::new(tag)).is_some_and(|table| !table.is_empty());
+        let has_color = [b"CBDT", b"sbix", b"COLR"].into_iter().any(has_table);
+        let has_outlines = [b"glyf", b"CFF ", b"CFF2"].into_iter().any(has_table);
+        let is_complete = tables.hmtx().is_ok() && (has_color || has_outlines);
         let units_per_em = f64::from(tables.head().ok()?.units_per_em());
-        if !complete || units_per_em < 16.0 {
+        if !is_complete || units_per_em < 16.0 {
             return None;
         }
 
+        // What an axis can do needs no imitation.
         let axes = tables.fvar().and_then(|fvar| fvar.axes()).unwrap_or_default();
-        let varies = |tag: &[u8; 4]| axes.iter().any(|axis| axis.axis_tag() == Tag::new(tag));
+        let has_axis = |tag: &[u8; 4]| axes.iter().any(|axis| axis.axis_tag() == Tag::new(tag));
+        let mut imitation = variant.imitation_from(own_variant(&tables));
         let mut variations = Vec::new();
-        if varies(b"wght") {
-            variations.push(("wght", f32::from(cut.weight)));
+        if has_axis(b"wght") {
+            variations.push(("wght", f32::from(variant.weight)));
+            imitation.boldness = 0.0;
         }
-        let slant_axis = [(b"ital", ("ital", 1.0)), (b"slnt", ("slnt", -14.0))].into_iter().find(|axis| varies(axis.0));
-        variations.extend(slant_axis.filter(|_| cut.italic).map(|axis| axis.1));
-        let own = tables.os2().map_or(Cut::REGULAR, |os2| Cut {
-            weight: os2.us_weight_class(),
-            italic: os2.fs_selection().contains(read_fonts::tables::os2::SelectionFlags::ITALIC),
-        });
+        if variant.italic && (has_axis(b"ital") || has_axis(b"slnt")) {
+            variations.push(if has_axis(b"ital") { ("ital", 1.0) } else { ("slnt", -14.0) });
+            imitation.slants = false;
+        }
 
-        let mut font = harfrust::Font::new(source.bytes.clone(), source.index)?;
+        let mut font = harfrust::Font::new(file.bytes.clone(), file.index)?;
         if !variations.is_empty() {
             font = font.instance_builder().variations(&variations).build();
         }
-        let line = font.metrics().h_line();
-        let [ascent, descent, line_gap] = line.map_or([0.8, 0.2, 0.0], |line| {
-            [line.ascender, -line.descender, line.line_gap].map(|units| (units.to_f64() / units_per_em).clamp(0.0, 4.0))
-        });
-        let off = LIGATURES.iter().filter(|_| source.literal).map(|tag| Feature::new(Tag::new(tag), 0, ..));
-        const MAC_TURKISH: u32 = 18;
-        let is_mac_turkish = tables.cmap().ok()?.best_subtable().is_some_and(|(.., map)| map.language() == MAC_TURKISH);
-        let has_glyph =
-            |code: &u8| font.charmap().map_unicode(char::from(*code)).is_some_and(|glyph| glyph.to_u32() != 0);
+        let [ascent, descent, line_gap] = match font.metrics().h_line() {
+            Some(line) => [line.ascender, -line.descender, line.line_gap]
+                .map(|units| (units.to_f64() / units_per_em).clamp(0.0, 4.0)),
+            None => [0.8, 0.2, 0.0],
+        };
+        let shaper = Shaper::new(file.clone(), font, encoding(&tables)?);
+        let mut ascii = 0;
+        for code in 0..128u8 {
+            if shaper.nominal_glyph(code.into()).is_some() {
+                ascii |= 1 << code;
+            }
+        }
         Some(Self {
-            ascii: (0..128).filter(has_glyph).map(|code| 1 << code).sum(),
-            slots: Slots::new(&tables, source.literal),
-            embolden: cut.weight >= 600 && own.weight < 600 && !varies(b"wght"),
-            slant: cut.italic && !own.italic && slant_axis.is_none(),
-            shaper: Shaper {
-                source: source.clone(),
-                font,
-                features: off.collect(),
-                is_mac_turkish,
-                plans: Vec::new(),
-                buffer: Buffer::new(),
-            },
+            slots: Slots::of_font(&tables, file.ligates),
+            file,
+            shaper,
             outlines: None,
-            source,
             units_per_em,
             ascent,
             descent,
             line_gap,
             has_color,
+            ascii,
             variations,
+            imitation,
         })
     }
 
@@ -202,13 +161,31 @@ impl Face {
         byte < 128 && self.ascii >> byte & 1 != 0
     }
 
-    /// The glyph that the font's character map gives.
-    pub fn glyph(&self, c: char) -> Option<u32> {
-        self.shaper
-            .font
-            .charmap()
-            .map_unicode(as_mapped(c, self.shaper.is_mac_turkish))
-            .map(|glyph| glyph.to_u32())
-            .filter(|&glyph| glyph != 0)
+    /// Whether rusttype can draw it. swash draws the rest.
+    pub(super) fn suits_rusttype(&self) -> bool {
+        !self.has_color
+            && self.imitation == Imitation::default()
+            && self.variations.is_empty()
+            && self.file.data().len() < LARGE_FILE_BYTES
+    }
+
+    /// About the memory that it comes to hold, besides its file.
+    pub(super) fn bytes(&self) -> usize {
+        const TABLE_BYTES: usize = 256 << 10;
+        if self.suits_rusttype() { TABLE_BYTES + self.file.data().len() } else { TABLE_BYTES }
+    }
+}
+
+fn own_variant(tables: &FontRef<'_>) -> FontVariant {
+    let Ok(os2) = tables.os2() else { return FontVariant::REGULAR };
+    FontVariant { weight: os2.us_weight_class(), italic: os2.fs_selection().contains(SelectionFlags::ITALIC) }
+}
+
+/// `None` if the font has no character map.
+fn encoding(tables: &FontRef<'_>) -> Option<Encoding> {
+    const MAC_TURKISH: u32 = 18;
+    match tables.cmap().ok()?.best_subtable() {
+        Some((.., map)) if map.language() == MAC_TURKISH => Some(Encoding::MacTurkish),
+        _ => Some(Encoding::Ordinary),
     }
 }

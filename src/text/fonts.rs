@@ -3,45 +3,57 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::face::{Cut, Face, Source};
-use super::sheet::{Grid, Sheet};
+use super::face::{Face, FontFile};
+use super::faces::{FaceId, FaceKey, FaceOwner, Faces};
+use super::installed::{FallbackQuery, InstalledFace, InstalledFonts};
+use super::sheet::{LoadedSheet, Sheet};
 use super::style::Font;
-use super::system::{Found, System};
 use super::unicode;
-use crate::error::{Result, error, fail};
+use super::variant::FontVariant;
+use crate::error::{Result, fail};
 use crate::limits;
 use crate::sync::ExemptTimer;
 
-const BUILT_IN: [(&str, &[u8]); 2] = [
-    ("mono", include_bytes!("../../fonts/JetBrainsMono-Regular.ttf")),
-    ("sans", include_bytes!("../../fonts/Inter-Regular.otf")),
+struct BuiltIn {
+    font: Font,
+    name: &'static str,
+    data: &'static [u8],
+}
+
+static BUILT_IN: [BuiltIn; 2] = [
+    BuiltIn { font: Font::MONO, name: "mono", data: include_bytes!("../../fonts/JetBrainsMono-Regular.ttf") },
+    BuiltIn { font: Font::SANS, name: "sans", data: include_bytes!("../../fonts/Inter-Regular.otf") },
 ];
 
-/// What a [`Font`] was loaded from.
+/// The answers about fallbacks that are kept.
+const MAX_FALLBACKS: usize = 100_000;
+
+/// How a font was asked for. The same request gives the same font again.
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Name {
+enum FontRequest {
     Family(String),
-    File(PathBuf),
+    Path(PathBuf),
     Contents(Arc<Vec<u8>>),
     Sheet(Sheet),
 }
 
-enum Entry {
-    File(Source),
+enum LoadedFont {
+    File(FontFile),
     Family(fontique::FamilyId),
-    Sheet(Rc<Grid>),
+    Sheet(Rc<LoadedSheet>),
 }
 
-impl Entry {
+impl LoadedFont {
     /// The memory that the font holds. The files of an installed family are mapped, and so hold none.
     fn bytes(&self) -> usize {
         match self {
-            Self::File(source) => (*source.bytes).as_ref().len(),
+            Self::File(file) => file.data().len(),
             Self::Family(_) => 0,
-            Self::Sheet(grid) => grid.bytes(),
+            Self::Sheet(sheet) => sheet.bytes(),
         }
     }
 }
@@ -69,27 +81,15 @@ impl FontLease {
     }
 }
 
-/// A face, or a sheet, that glyphs come from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct FaceId(u32);
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Origin {
-    Font(Font),
-    Installed((u64, u32)),
-}
-
 pub(crate) struct Fonts {
-    entries: FxHashMap<Font, Entry>,
-    names: FxHashMap<Name, Font>,
+    loaded: FxHashMap<Font, LoadedFont>,
+    requests: FxHashMap<FontRequest, Font>,
     /// One lease on each font that is not built in, from which the others are cloned.
     leases: FxHashMap<Font, FontLease>,
-    next_font: u32,
-    /// Boxed, so that a face is cheap to find and an unloaded one takes no room.
-    faces: Vec<Option<Box<Face>>>,
-    face_ids: FxHashMap<(Origin, Cut), FaceId>,
-    fallbacks: FxHashMap<(Box<str>, Cut), Option<FaceId>>,
-    system: Option<System>,
+    pub(super) faces: Faces,
+    /// The installed face for each grapheme that a font has lacked, if there is one.
+    fallbacks: FxHashMap<FallbackQuery, Option<FaceId>>,
+    installed: Option<InstalledFonts>,
     /// Whether installed fonts stand in for missing characters.
     pub(super) falls_back: bool,
     pub exempt_timer: ExemptTimer,
@@ -97,18 +97,18 @@ pub(crate) struct Fonts {
 
 impl Fonts {
     pub fn new() -> Self {
-        let entries = BUILT_IN.into_iter().zip([Font::MONO, Font::SANS]).map(|((name, data), font)| {
-            (font, Entry::File(Source { name: name.into(), bytes: Arc::new(data), index: 0, literal: true }))
-        });
+        let mut loaded = FxHashMap::default();
+        for &BuiltIn { font, name, data } in &BUILT_IN {
+            let file = FontFile { name: name.into(), bytes: Arc::new(data), index: 0, ligates: false };
+            loaded.insert(font, LoadedFont::File(file));
+        }
         Self {
-            entries: entries.collect(),
-            names: FxHashMap::default(),
+            loaded,
+            requests: FxHashMap::default(),
             leases: FxHashMap::default(),
-            next_font: BUILT_IN.len() as u32,
-            faces: Vec::new(),
-            face_ids: FxHashMap::default(),
+            faces: Faces::default(),
             fallbacks: FxHashMap::default(),
-            system: None,
+            installed: None,
             falls_back: true,
             exempt_timer: ExemptTimer::default(),
         }
@@ -116,151 +116,147 @@ impl Fonts {
 
     /// Whether this name of a font is a path, as opposed to a family.
     pub fn is_path(name: &str) -> bool {
-        let is_font = |ending: &std::ffi::OsStr| {
-            ["ttf", "otf", "ttc", "otc", "woff", "woff2"].iter().any(|known| ending.eq_ignore_ascii_case(known))
-        };
-        name.contains('/') || Path::new(name).extension().is_some_and(is_font)
+        const EXTENSIONS: [&str; 6] = ["ttf", "otf", "ttc", "otc", "woff", "woff2"];
+        let extension = Path::new(name).extension().unwrap_or_default();
+        name.contains(std::path::is_separator) || EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
     }
 
     pub fn family(&mut self, name: &str) -> Result<FontLease> {
-        if let Some(index) = BUILT_IN.iter().position(|font| font.0 == name) {
-            return Ok(FontLease { font: Font(index as u32), bytes: Rc::new(0) });
+        if let Some(built_in) = BUILT_IN.iter().find(|built_in| built_in.name == name) {
+            return Ok(FontLease { font: built_in.font, bytes: Rc::new(0) });
         }
-        self.load(Name::Family(name.to_owned()), |fonts| fonts.system().family(name).map(Entry::Family))
+        self.load(FontRequest::Family(name.to_owned()), |fonts| Ok(LoadedFont::Family(fonts.installed().family(name)?)))
     }
 
     pub fn file(&mut self, path: &Path) -> Result<FontLease> {
-        self.load(Name::File(path.to_owned()), |_| {
-            let unreadable = |cause| error!("cannot read the font {}: {cause}", path.display());
-            if !path.metadata().map_err(unreadable)?.is_file() {
-                fail!("the font {} is not a file", path.display());
-            }
-            let bytes = Arc::new(std::fs::read(path).map_err(unreadable)?);
-            let source = Source { name: path.to_string_lossy().into(), bytes, index: 0, literal: false };
-            Face::new(source.clone(), Cut::REGULAR)?;
-            Ok(Entry::File(source))
-        })
+        self.load(FontRequest::Path(path.to_owned()), |_| Ok(LoadedFont::File(FontFile::read(path)?)))
     }
 
     pub fn contents(&mut self, name: &str, bytes: Vec<u8>) -> Result<FontLease> {
         let bytes = Arc::new(bytes);
-        self.load(Name::Contents(bytes.clone()), |_| {
-            let source = Source { name: name.into(), bytes, index: 0, literal: false };
-            Face::new(source.clone(), Cut::REGULAR)?;
-            Ok(Entry::File(source))
-        })
+        self.load(FontRequest::Contents(bytes.clone()), |_| Ok(LoadedFont::File(FontFile::checked(name, bytes)?)))
     }
 
     pub fn sheet(&mut self, sheet: &Sheet) -> Result<FontLease> {
-        self.load(Name::Sheet(sheet.clone()), |_| Ok(Entry::Sheet(Rc::new(Grid::load(sheet)?))))
+        self.load(FontRequest::Sheet(sheet.clone()), |_| Ok(LoadedFont::Sheet(Rc::new(LoadedSheet::load(sheet)?))))
     }
 
-    fn load(&mut self, name: Name, read: impl FnOnce(&mut Self) -> Result<Entry>) -> Result<FontLease> {
-        if let Some(font) = self.names.get(&name) {
+    fn load(&mut self, request: FontRequest, read: impl FnOnce(&mut Self) -> Result<LoadedFont>) -> Result<FontLease> {
+        if let Some(font) = self.requests.get(&request) {
             return Ok(self.leases[font].clone());
         }
-        if self.entries.len() >= limits::FONTS {
-            fail!("more than the limit of {} different fonts and sheets; reuse some", limits::FONTS);
+        if self.loaded.len() >= limits::FONTS {
+            fail!(LimitExceeded, "more than the limit of {} different fonts and sheets; reuse some", limits::FONTS);
         }
-        let entry = self.exempt_timer.clone().run(|| read(self))?;
-        let font = Font(self.next_font);
-        self.next_font += 1;
-        let lease = FontLease { font, bytes: Rc::new(entry.bytes()) };
-        self.entries.insert(font, entry);
-        self.names.insert(name, font);
+        let loaded = self.exempt_timer.clone().run(|| read(self))?;
+        let font = self.unused_font();
+        let lease = FontLease { font, bytes: Rc::new(loaded.bytes()) };
+        self.loaded.insert(font, loaded);
+        self.requests.insert(request, font);
         self.leases.insert(font, lease.clone());
         Ok(lease)
+    }
+
+    /// All HUDs count together, so that a freed font or another HUD's is not mistaken for one of ours.
+    fn unused_font(&self) -> Font {
+        static NEXT: AtomicU32 = AtomicU32::new(0);
+        loop {
+            let font = Font(NEXT.fetch_add(1, Relaxed));
+            if !self.loaded.contains_key(&font) {
+                return font;
+            }
+        }
     }
 
     /// Makes the next request for this file read it again. Fonts already made from it keep the old contents.
     #[cfg(feature = "lua")]
     pub fn forget_file(&mut self, changed: &Path) {
-        self.names.retain(|name, _| match name {
-            Name::File(path) | Name::Sheet(Sheet { image: path, .. }) => path != changed,
-            Name::Family(_) | Name::Contents(_) => true,
+        self.requests.retain(|request, _| match request {
+            FontRequest::Path(path) | FontRequest::Sheet(Sheet { image: path, .. }) => path != changed,
+            FontRequest::Family(_) | FontRequest::Contents(_) => true,
         });
     }
 
-    /// Frees the fonts that nothing else holds a lease on, and returns how many there were.
-    pub(super) fn free_unused(&mut self) -> usize {
-        let unused: Vec<Font> = self.leases.extract_if(|_, lease| !lease.is_shared()).map(|(font, _)| font).collect();
-        for &font in &unused {
-            self.entries.remove(&font);
-            self.names.retain(|_, named| *named != font);
-            for (_, id) in self.face_ids.extract_if(|key, _| key.0 == Origin::Font(font)) {
-                self.faces[id.0 as usize] = None;
-            }
+    /// Frees the fonts that nothing else holds a lease on, and returns them.
+    pub(super) fn free_unused(&mut self) -> FxHashSet<Font> {
+        let mut freed = FxHashSet::default();
+        for (font, _) in self.leases.extract_if(|_, lease| !lease.is_shared()) {
+            self.loaded.remove(&font);
+            self.faces.unload_font(font);
+            freed.insert(font);
         }
-        unused.len()
+        if !freed.is_empty() {
+            self.requests.retain(|_, font| !freed.contains(font));
+        }
+        freed
     }
 
-    fn system(&mut self) -> &mut System {
-        self.system.get_or_insert_with(System::new)
+    pub(super) fn forget_faces(&mut self) {
+        self.faces = Faces::default();
+        self.fallbacks.clear();
     }
 
-    pub fn grid(&self, font: Font) -> Option<&Rc<Grid>> {
-        match self.entries.get(&font) {
-            Some(Entry::Sheet(grid)) => Some(grid),
+    fn installed(&mut self) -> &mut InstalledFonts {
+        self.installed.get_or_insert_with(InstalledFonts::new)
+    }
+
+    pub(super) fn as_sheet(&self, font: Font) -> Option<&Rc<LoadedSheet>> {
+        match self.loaded.get(&font) {
+            Some(LoadedFont::Sheet(sheet)) => Some(sheet),
             _ => None,
         }
     }
 
-    /// The face of `font` that best fits `cut`. A sheet's is the monospace font, which is never drawn for it.
-    pub fn primary(&mut self, font: Font, cut: Cut) -> Result<FaceId> {
-        match self.entries.get(&font) {
-            None => fail!("this font belongs to another HUD; load it with the canvas that draws it"),
-            Some(Entry::Sheet(_)) => self.primary(Font::MONO, Cut::REGULAR),
-            Some(Entry::File(source)) => self.face_of(Origin::Font(font), source.clone(), cut),
-            Some(&Entry::Family(family)) => match self.exempt_timer.clone().run(|| self.system().face(family, cut)) {
-                Some(Found { identity, source }) => self.face_of(Origin::Installed(identity), source, cut),
-                None => fail!("the files of this font family cannot be read; run fc-cache, or give a font's path"),
-            },
+    /// The face of `font` that best fits `variant`. A sheet's is the monospace font, which is never drawn for it.
+    pub(super) fn primary_face(&mut self, font: Font, variant: FontVariant) -> Result<FaceId> {
+        match self.loaded.get(&font) {
+            Some(LoadedFont::Sheet(_)) => self.primary_face(Font::MONO, FontVariant::REGULAR),
+            Some(LoadedFont::File(file)) => self.load_face(FaceOwner::Font(font), file.clone(), variant),
+            Some(&LoadedFont::Family(family)) => {
+                let Some(found) = self.exempt_timer.clone().run(|| self.installed().face(family, variant)) else {
+                    fail!(Io, "the files of this font family cannot be read; run fc-cache, or give a font's path")
+                };
+                self.load_installed_face(found, variant)
+            }
+            None => fail!(
+                NotFound,
+                "this font has been freed, or belongs to another HUD; load it with the canvas that draws it"
+            ),
         }
     }
 
-    fn face_of(&mut self, origin: Origin, source: Source, cut: Cut) -> Result<FaceId> {
-        // Weights go in steps, so that an animated one makes few faces.
-        let cut = Cut { weight: (cut.weight.clamp(50, 1000) + 25) / 50 * 50, ..cut };
-        if let Some(&id) = self.face_ids.get(&(origin, cut)) {
+    fn load_installed_face(&mut self, found: InstalledFace, variant: FontVariant) -> Result<FaceId> {
+        self.load_face(FaceOwner::System(found.id), found.file, variant)
+    }
+
+    fn load_face(&mut self, owner: FaceOwner, file: FontFile, variant: FontVariant) -> Result<FaceId> {
+        let key = FaceKey { owner, variant };
+        if let Some(id) = self.faces.find(key) {
             return Ok(id);
         }
-        let face = self.exempt_timer.run(|| Face::new(source, cut))?;
-        let id = FaceId(self.faces.len() as u32);
-        self.faces.push(Some(Box::new(face)));
-        self.face_ids.insert((origin, cut), id);
-        Ok(id)
-    }
-
-    #[inline]
-    pub fn face(&mut self, id: FaceId) -> &mut Face {
-        self.faces[id.0 as usize].as_mut().expect("a face is released only with the caches that name it")
+        let face = self.exempt_timer.run(|| Face::new(file, variant))?;
+        Ok(self.faces.insert(key, face))
     }
 
     /// The face that should draw this grapheme: `primary` if it can, or if no other can.
-    pub fn covering(&mut self, primary: FaceId, grapheme: &str, cut: Cut) -> FaceId {
-        let face = self.face(primary);
-        let emoji = unicode::is_emoji(grapheme);
-        let needed = || grapheme.chars().filter(|&c| !unicode::is_ignorable(c));
-        let has_all = needed().all(|c| face.glyph(c).is_some() || c.is_whitespace());
-        if has_all && (!emoji || face.has_color) || !self.falls_back {
+    pub(super) fn face_for(&mut self, primary: FaceId, grapheme: &str, variant: FontVariant) -> FaceId {
+        let face = self.faces.get(primary);
+        let is_emoji = unicode::is_emoji(grapheme);
+        let drawn = || grapheme.chars().filter(|&c| !unicode::is_ignorable(c));
+        let has_all = drawn().all(|c| face.shaper.nominal_glyph(c).is_some() || c.is_whitespace());
+        if (has_all && (!is_emoji || face.has_color)) || !self.falls_back {
             return primary;
         }
-        let key = (grapheme.into(), cut);
-        if let Some(&known) = self.fallbacks.get(&key) {
+        let query = FallbackQuery::new(drawn(), is_emoji, variant);
+        if let Some(&known) = self.fallbacks.get(&query) {
             return known.unwrap_or(primary);
         }
-        let needed: Vec<char> = needed().take(16).collect();
-        let script = needed.iter().find_map(|&c| unicode::script(c));
-        let found = self.exempt_timer.clone().run(|| {
-            let system = self.system();
-            let base = &needed[..needed.len().min(1)];
-            system.fallback(&needed, script, emoji, cut).or_else(|| system.fallback(base, script, emoji, cut))
-        });
-        let id = found.and_then(|found| self.face_of(Origin::Installed(found.identity), found.source, cut).ok());
-        if self.fallbacks.len() > 100_000 {
+        let found = self.exempt_timer.clone().run(|| self.installed().fallback(&query));
+        let id = found.and_then(|found| self.load_installed_face(found, variant).ok());
+        if self.fallbacks.len() > MAX_FALLBACKS {
             self.fallbacks.clear();
         }
-        self.fallbacks.insert(key, id);
+        self.fallbacks.insert(query, id);
         id.unwrap_or(primary)
     }
 }

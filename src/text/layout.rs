@@ -2,24 +2,25 @@
 
 use std::ops::Range;
 
+use harfrust::Direction;
 use unicode_bidi::ParagraphBidiInfo;
 
 use super::ansi::{self, Decoded};
-use super::fonts::FaceId;
-use super::runs::{Item, Setter};
-use super::strike::{Fixed, whole_px};
+use super::faces::FaceId;
+use super::metrics::{Fixed, whole_px};
+use super::runs::{LineGlyph, RunShaper};
 use super::style::Align;
 use super::unicode;
-use super::wrap::{Lines, wrap};
+use super::wrap::{LineBuilder, wrap};
 use crate::color::Color;
 use crate::error::{Error, Result};
-use crate::geometry::{Area, FAR_PX};
+use crate::geometry::{Area, FAR_PX, SizePx};
 
 const TAB_SPACES: i64 = 8;
 
 /// A glyph with its pen, relative to the point that the text is drawn at. `y` is the top of its line.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Placed {
+pub(crate) struct PlacedGlyph {
     pub face: FaceId,
     pub glyph: u32,
     pub x: i32,
@@ -28,153 +29,178 @@ pub(crate) struct Placed {
     pub color: Option<Color>,
 }
 
+/// A background that an escape code set.
+#[derive(Clone, Copy)]
+pub(crate) struct Highlight {
+    pub area: Area,
+    pub color: Color,
+}
+
 #[derive(Default)]
 pub(crate) struct Layout {
-    pub glyphs: Vec<Placed>,
-    /// The backgrounds that escape codes set.
-    pub highlights: Vec<(Area, Color)>,
-    pub width_px: i32,
-    pub height_px: i32,
+    pub glyphs: Vec<PlacedGlyph>,
+    pub highlights: Vec<Highlight>,
+    pub size: SizePx,
+}
+
+pub(super) fn lay_out(shaper: RunShaper<'_>, bytes: &[u8], align: Align, wrap_px: Option<i32>) -> Result<Layout> {
+    let decoded = &ansi::decode(bytes);
+    let room = decoded.text.len().min(1024);
+    let mut builder = LayoutBuilder {
+        shaper,
+        decoded,
+        align,
+        paragraph: Paragraph::default(),
+        line: Vec::with_capacity(room),
+        layout: Layout { glyphs: Vec::with_capacity(room), ..Layout::default() },
+    };
+    let mut start = 0;
+    for text in decoded.text.split('\n') {
+        builder.add_paragraph(Paragraph::new(text, start), wrap_px)?;
+        start += text.len() + 1;
+    }
+    Ok(builder.layout)
 }
 
 #[derive(Default)]
 struct Paragraph<'a> {
     text: &'a str,
+    /// Where it starts in the whole text.
+    start: usize,
+    /// Only a paragraph with right-to-left characters has this.
     bidi: Option<ParagraphBidiInfo<'a>>,
 }
 
+impl<'a> Paragraph<'a> {
+    fn new(text: &'a str, start: usize) -> Self {
+        let is_mixed = !text.is_ascii() && text.chars().any(unicode::is_right_to_left);
+        Self { text, start, bidi: is_mixed.then(|| ParagraphBidiInfo::new(text, None)) }
+    }
+}
+
 /// A layout that is being made, one line at a time.
-struct Page<'a> {
-    setter: Setter<'a>,
+struct LayoutBuilder<'a> {
+    shaper: RunShaper<'a>,
     decoded: &'a Decoded<'a>,
-    paragraph: Paragraph<'a>,
-    /// Where the paragraph starts in `decoded`.
-    start: usize,
     align: Align,
-    /// The line at hand.
-    items: Vec<Item>,
+    paragraph: Paragraph<'a>,
+    /// The line on trial, in visual order.
+    line: Vec<LineGlyph>,
     layout: Layout,
 }
 
-impl Lines for Page<'_> {
-    type Error = Error;
-
-    fn set(&mut self, bytes: Range<usize>) -> Result<i32> {
-        self.setter.set_line(&self.paragraph, bytes, &mut self.items).map(whole_px)
-    }
-
-    fn keep(&mut self) {
-        self.setter.place(&self.items, self.decoded, self.start, self.align, &mut self.layout);
-    }
-}
-
-impl Setter<'_> {
-    pub fn lay_out(self, bytes: &[u8], align: Align, wrap_px: Option<i32>) -> Result<Layout> {
-        let (decoded, room, spacing) = (&ansi::decode(bytes), bytes.len().min(1024), self.metrics.spacing);
-        let (items, layout) =
-            (Vec::with_capacity(room), Layout { glyphs: Vec::with_capacity(room), ..Layout::default() });
-        let mut page = Page { setter: self, decoded, paragraph: Paragraph::default(), start: 0, align, items, layout };
-        for text in decoded.text.split('\n') {
-            let bidi = (!text.is_ascii() && text.chars().any(unicode::is_right_to_left))
-                .then(|| ParagraphBidiInfo::new(text, None));
-            page.paragraph = Paragraph { text, bidi };
-            let width_px = page.set(0..text.len())?;
-            if let Some(wrap_px) = wrap_px.filter(|&wrap_px| width_px > wrap_px) {
-                let mut before = vec![0; text.len() + 1];
-                page.items.iter().for_each(|item| before[item.cluster + 1] += item.advance);
-                for byte in 0..text.len() {
-                    before[byte + 1] += before[byte];
-                }
-                wrap(text, &before, spacing, wrap_px, &mut page)?;
-            } else {
-                page.keep();
-            }
-            page.start += text.len() + 1;
+impl<'a> LayoutBuilder<'a> {
+    fn add_paragraph(&mut self, paragraph: Paragraph<'a>, wrap_px: Option<i32>) -> Result<()> {
+        let text = paragraph.text;
+        self.paragraph = paragraph;
+        let width_px = self.try_line(0..text.len())?;
+        let Some(wrap_px) = wrap_px.filter(|&wrap_px| width_px > wrap_px) else {
+            self.keep_line();
+            return Ok(());
+        };
+        let mut width_before = vec![0; text.len() + 1];
+        for glyph in &self.line {
+            width_before[glyph.cluster + 1] += glyph.advance;
         }
-        Ok(page.layout)
-    }
-
-    fn width(&self, items: &[Item]) -> Fixed {
-        let total: Fixed = items.iter().map(|item| item.advance).sum();
-        if total == 0 { 0 } else { (total - self.metrics.spacing).max(0) }
-    }
-
-    /// Replaces `items` with part of a paragraph in visual order, and returns its width.
-    fn set_line(&mut self, paragraph: &Paragraph<'_>, bytes: Range<usize>, items: &mut Vec<Item>) -> Result<Fixed> {
-        items.clear();
-        match &paragraph.bidi {
-            Some(bidi) if !bytes.is_empty() => {
-                let (levels, runs) = bidi.visual_runs(bytes);
-                for run in runs {
-                    self.set_with_tabs(paragraph.text, run.clone(), levels[run.start].is_rtl(), items)?;
-                }
-            }
-            _ => self.set_with_tabs(paragraph.text, bytes, false, items)?,
+        for byte in 0..text.len() {
+            width_before[byte + 1] += width_before[byte];
         }
-        Ok(self.width(items))
+        wrap(text, &width_before, self.shaper.metrics.spacing, wrap_px, self)
     }
 
-    fn set_with_tabs(
-        &mut self,
-        text: &str,
-        bytes: Range<usize>,
-        right_to_left: bool,
-        items: &mut Vec<Item>,
-    ) -> Result<()> {
+    /// No spacing follows a line's last glyph.
+    fn line_width_px(&self) -> i32 {
+        let total = total_advance(&self.line);
+        if total == 0 { 0 } else { whole_px((total - self.shaper.metrics.spacing).max(0)) }
+    }
+
+    /// Adds to the line a part of the paragraph that goes in one direction.
+    fn append(&mut self, bytes: Range<usize>, direction: Direction) -> Result<()> {
+        let text = self.paragraph.text;
         let mut pieces = Vec::new();
         let mut start = bytes.start;
-        for tab in memchr::memchr_iter(b'\t', text[bytes.clone()].as_bytes()).map(|offset| bytes.start + offset) {
-            pieces.extend([start..tab, tab..tab + 1]);
+        for offset in memchr::memchr_iter(b'\t', text[bytes.clone()].as_bytes()) {
+            let tab = bytes.start + offset;
+            pieces.push(start..tab);
+            pieces.push(tab..tab + 1);
             start = tab + 1;
         }
         if pieces.is_empty() {
-            return self.set(text, bytes, right_to_left, items);
+            return self.shaper.append(text, bytes, direction, &mut self.line);
         }
         pieces.push(start..bytes.end);
-        if right_to_left {
+        if direction == Direction::RightToLeft {
             pieces.reverse();
         }
-        let (mut pen, mut counted) = (0, 0);
+        // `pen` is the width of the line's first `counted` glyphs, so that many tabs do not add it up again and again.
+        let mut pen = 0;
+        let mut counted = 0;
         for piece in pieces {
             if &text[piece.clone()] != "\t" {
-                self.set(text, piece, right_to_left, items)?;
+                self.shaper.append(text, piece, direction, &mut self.line)?;
                 continue;
             }
+            pen += total_advance(&self.line[counted..]);
+            counted = self.line.len();
             // A tab is a space that stretches to the next stop.
-            pen += items[counted..].iter().map(|item| item.advance).sum::<Fixed>();
-            counted = items.len();
-            self.set(" ", 0..1, false, items)?;
-            if let Some(space) = items.get_mut(counted) {
+            self.shaper.append(" ", 0..1, Direction::LeftToRight, &mut self.line)?;
+            if let Some(space) = self.line.get_mut(counted) {
                 let stop = (space.advance * TAB_SPACES).max(1);
-                (space.cluster, space.advance) = (piece.start, stop - pen.rem_euclid(stop));
+                space.cluster = piece.start;
+                space.advance = stop - pen.rem_euclid(stop);
             }
         }
         Ok(())
     }
+}
 
-    /// Adds a line. `start` is where its paragraph starts in `decoded`.
-    fn place(&self, items: &[Item], decoded: &Decoded<'_>, start: usize, align: Align, layout: &mut Layout) {
-        let width_px = whole_px(self.width(items));
-        let (left, top) = (align.start_px(width_px), layout.height_px);
-        let (mut pen, mut rest) = (0, items);
-        while let Some(first) = rest.first() {
-            let (paint, bytes) = decoded.paint_at(start + first.cluster);
-            let painted;
-            (painted, rest) =
-                rest.split_at(rest.iter().take_while(|item| bytes.contains(&(start + item.cluster))).count());
-            let from_px = left + whole_px(pen);
-            layout.glyphs.extend(painted.iter().map(|item| {
-                let (x, y) = (left + whole_px(pen + item.x), top + whole_px(item.y));
-                pen += item.advance;
-                Placed { face: item.face, glyph: item.glyph, x, y, color: paint.foreground }
-            }));
-            if let Some(color) = paint.background {
-                layout
-                    .highlights
-                    .push((Area::new(from_px, top, left + whole_px(pen), top + self.metrics.line_px), color));
+fn total_advance(glyphs: &[LineGlyph]) -> Fixed {
+    glyphs.iter().map(|glyph| glyph.advance).sum()
+}
+
+impl LineBuilder for LayoutBuilder<'_> {
+    type Error = Error;
+
+    fn try_line(&mut self, bytes: Range<usize>) -> Result<i32> {
+        self.line.clear();
+        match &self.paragraph.bidi {
+            Some(bidi) if !bytes.is_empty() => {
+                let (levels, runs) = bidi.visual_runs(bytes);
+                for run in runs {
+                    let is_right_to_left = levels[run.start].is_rtl();
+                    self.append(run, if is_right_to_left { Direction::RightToLeft } else { Direction::LeftToRight })?;
+                }
             }
+            _ => self.append(bytes, Direction::LeftToRight)?,
         }
-        layout.width_px = layout.width_px.max(width_px);
-        layout.height_px = (top + self.metrics.line_px).min(FAR_PX / 2);
+        Ok(self.line_width_px())
+    }
+
+    fn keep_line(&mut self) {
+        let width_px = self.line_width_px();
+        let left = self.align.start_px(width_px);
+        let top = self.layout.size.height;
+        let bottom = top + self.shaper.metrics.line_px;
+        let start = self.paragraph.start;
+        let mut pen = 0;
+        let mut rest = &self.line[..];
+        while let Some(first) = rest.first() {
+            let span = self.decoded.span_at(start + first.cluster);
+            let count = rest.iter().take_while(|glyph| span.bytes.contains(&(start + glyph.cluster))).count();
+            let span_left = left + whole_px(pen);
+            self.layout.glyphs.extend(rest[..count].iter().map(|glyph| {
+                let x = left + whole_px(pen + glyph.x);
+                let y = top + whole_px(glyph.y);
+                pen += glyph.advance;
+                PlacedGlyph { face: glyph.face, glyph: glyph.glyph, x, y, color: span.colors.foreground }
+            }));
+            if let Some(color) = span.colors.background {
+                let area = Area::new(span_left, top, left + whole_px(pen), bottom);
+                self.layout.highlights.push(Highlight { area, color });
+            }
+            rest = &rest[count..];
+        }
+        self.layout.size.width = self.layout.size.width.max(width_px);
+        self.layout.size.height = bottom.min(FAR_PX / 2);
     }
 }

@@ -1,18 +1,19 @@
-//! One stretch of text in one direction, as glyphs: splits it by font and script, and shapes each run.
+//! One stretch of text in one direction, as glyphs: splits it by face and script, and shapes each run.
 
 use std::ops::Range;
 
-use harfrust::Script;
+use harfrust::{Direction, Script};
 use rustc_hash::FxHashMap;
 
-use super::face::Shaped;
-use super::fonts::{FaceId, Fonts};
-use super::sheet::Grid;
-use super::strike::{Fixed, Metrics, fixed};
+use super::faces::FaceId;
+use super::fonts::Fonts;
+use super::metrics::{AdvanceScale, Fixed, Metrics, fixed};
+use super::shaper::ShapedGlyph;
+use super::sheet::LoadedSheet;
+use super::slots::Plainness;
 use super::unicode;
 use crate::error::Result;
 
-/// Bytes of shaped runs to keep.
 const CACHE_BYTES: usize = 4 << 20;
 
 /// Scripts whose letters keep their shape and advance, so that each can sit in a monospace column.
@@ -21,126 +22,183 @@ const UNJOINED: [Script; 7] =
 
 /// A glyph in a line that is still being laid out.
 #[derive(Clone, Copy)]
-pub(super) struct Item {
+pub(super) struct LineGlyph {
     pub face: FaceId,
     pub glyph: u32,
     /// The byte at which its characters start.
     pub cluster: usize,
-    /// Spacing included.
+    /// This includes spacing.
     pub advance: Fixed,
     pub x: Fixed,
     pub y: Fixed,
 }
 
-struct Run {
-    bytes: Range<usize>,
+/// What decides where one run ends and the next starts.
+#[derive(Clone, Copy)]
+struct RunKind {
     face: FaceId,
+    /// Punctuation and spaces have none, and join the run that they are in.
     script: Option<Script>,
 }
 
-type Runs = FxHashMap<Box<str>, Box<[Shaped]>>;
+impl RunKind {
+    fn joins(self, other: Self) -> bool {
+        self.face == other.face && (self.script.is_none() || other.script.is_none() || self.script == other.script)
+    }
+
+    fn script_or_latin(self) -> Script {
+        self.script.unwrap_or(Script::LATIN)
+    }
+}
+
+struct Run {
+    bytes: Range<usize>,
+    kind: RunKind,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct RunKey {
+    face: FaceId,
+    script: Script,
+    direction: Direction,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct CharacterKey {
+    primary_face: FaceId,
+    character: char,
+}
+
+type RunsByText = FxHashMap<Box<str>, Box<[ShapedGlyph]>>;
 
 /// Shaped runs in font units, so that they serve every size.
 #[derive(Default)]
 pub(super) struct RunCache {
-    runs: FxHashMap<(FaceId, Script, bool), Runs>,
-    /// The face and the script of a character, by the face that was asked for.
-    characters: FxHashMap<(FaceId, char), (FaceId, Option<Script>)>,
+    runs: FxHashMap<RunKey, RunsByText>,
+    characters: FxHashMap<CharacterKey, RunKind>,
     pub bytes: usize,
 }
 
-pub(super) struct Setter<'a> {
+/// Takes the glyphs of one run from font units to a line.
+#[derive(Clone, Copy)]
+struct RunScale {
+    face: FaceId,
+    start: usize,
+    advances: AdvanceScale,
+}
+
+impl RunScale {
+    #[inline(always)]
+    fn apply(self, shaped: ShapedGlyph) -> LineGlyph {
+        LineGlyph {
+            face: self.face,
+            glyph: shaped.glyph,
+            cluster: self.start + shaped.cluster as usize,
+            advance: self.advances.apply(shaped.advance),
+            x: Fixed::from(shaped.x) * self.advances.unit,
+            y: Fixed::from(-shaped.y) * self.advances.unit,
+        }
+    }
+}
+
+pub(super) struct RunShaper<'a> {
     pub fonts: &'a mut Fonts,
     pub cache: &'a mut RunCache,
     pub metrics: Metrics,
 }
 
-impl Setter<'_> {
+impl RunShaper<'_> {
     /// Appends the glyphs of `text[bytes]`, which has no tab or line break, from left to right.
-    pub fn set(&mut self, text: &str, bytes: Range<usize>, right_to_left: bool, out: &mut Vec<Item>) -> Result<()> {
-        if let Some(grid) = self.fonts.grid(self.metrics.font) {
-            set_cells(grid, &self.metrics, text, bytes, out);
+    pub fn append(
+        &mut self,
+        text: &str,
+        bytes: Range<usize>,
+        direction: Direction,
+        line: &mut Vec<LineGlyph>,
+    ) -> Result<()> {
+        if let Some(sheet) = self.fonts.as_sheet(self.metrics.font) {
+            append_cells(sheet, &self.metrics, text, bytes, line);
             return Ok(());
         }
+        let is_left_to_right = direction == Direction::LeftToRight;
         // Most text is one run, which needs no splitting.
-        let whole = Run { bytes: bytes.clone(), face: self.metrics.face, script: None };
-        if !right_to_left && text[bytes.clone()].is_ascii() && self.set_plain(text, &whole, out)? {
-            return Ok(());
+        if is_left_to_right && text[bytes.clone()].is_ascii() {
+            let whole = Run { bytes: bytes.clone(), kind: RunKind { face: self.metrics.face, script: None } };
+            if self.append_plain(text, &whole, line)? == Plainness::Plain {
+                return Ok(());
+            }
         }
         let mut runs = self.split(text, bytes);
-        if right_to_left {
+        if !is_left_to_right {
             runs.reverse();
         }
         for run in runs {
-            let is_latin = run.script.is_none_or(|script| script == Script::LATIN) && !right_to_left;
-            if !(is_latin && self.set_plain(text, &run, out)?) {
-                self.set_shaped(text, &run, right_to_left, out)?;
+            if self.cache.bytes > CACHE_BYTES {
+                *self.cache = RunCache::default();
+            }
+            let may_be_plain = is_left_to_right && run.kind.script_or_latin() == Script::LATIN;
+            if !may_be_plain || self.append_plain(text, &run, line)? == Plainness::NotPlain {
+                self.append_shaped(text, &run, direction, line)?;
             }
         }
         Ok(())
     }
 
-    /// What makes an item of each glyph of this run.
     #[inline(always)]
-    fn scaler(&mut self, run: &Run) -> impl Fn(Shaped) -> Item + use<> {
-        let (metrics, face, start) = (self.metrics, run.face, run.bytes.start);
-        let unit = if face == metrics.face {
-            metrics.unit
+    fn scale_of(&self, run: &Run) -> RunScale {
+        let face = run.kind.face;
+        let advances = if face == self.metrics.face {
+            self.metrics.advance_scale()
         } else {
-            fixed(metrics.size_px / self.fonts.face(face).units_per_em)
+            AdvanceScale { unit: fixed(self.metrics.size_px / self.fonts.faces.get(face).units_per_em), column: 0 }
         };
-        let advance = metrics.advance(face, unit);
-        move |glyph| Item {
-            face,
-            glyph: glyph.glyph,
-            cluster: start + glyph.cluster as usize,
-            advance: advance(glyph.advance),
-            x: Fixed::from(glyph.x) * unit,
-            y: Fixed::from(-glyph.y) * unit,
-        }
+        RunScale { face, start: run.bytes.start, advances }
     }
 
-    /// Sets a run from the table. Says whether that could be done.
-    fn set_plain(&mut self, text: &str, run: &Run, out: &mut Vec<Item>) -> Result<bool> {
-        let (first, scale, face) = (out.len(), self.scaler(run), self.fonts.face(run.face));
-        let is_plain = face.slots.place(&mut face.shaper, &text[run.bytes.clone()], |glyph| out.push(scale(glyph)))?;
-        if is_plain {
-            self.space(&mut out[first..], text, run)
-        } else {
-            out.truncate(first)
+    /// Appends a run without the shaper, or nothing if it is not plain.
+    fn append_plain(&mut self, text: &str, run: &Run, line: &mut Vec<LineGlyph>) -> Result<Plainness> {
+        let first = line.len();
+        let scale = self.scale_of(run);
+        let face = self.fonts.faces.get_mut(run.kind.face);
+        let run_text = &text[run.bytes.clone()];
+        let plainness = face.slots.place(&mut face.shaper, run_text, |glyph| line.push(scale.apply(glyph)))?;
+        match plainness {
+            Plainness::Plain => self.add_spacing(&mut line[first..], text, run),
+            Plainness::NotPlain => line.truncate(first),
         }
-        Ok(is_plain)
+        Ok(plainness)
     }
 
-    fn set_shaped(&mut self, text: &str, run: &Run, right_to_left: bool, out: &mut Vec<Item>) -> Result<()> {
-        if self.cache.bytes > CACHE_BYTES {
-            *self.cache = RunCache::default();
-        }
-        let (first, scale, script) = (out.len(), self.scaler(run), run.script.unwrap_or(Script::LATIN));
-        let (known, own) =
-            (self.cache.runs.entry((run.face, script, right_to_left)).or_default(), &text[run.bytes.clone()]);
-        if let Some(shaped) = known.get(own) {
-            out.extend(shaped.iter().copied().map(scale));
+    fn append_shaped(&mut self, text: &str, run: &Run, direction: Direction, line: &mut Vec<LineGlyph>) -> Result<()> {
+        let first = line.len();
+        let scale = self.scale_of(run);
+        let face = run.kind.face;
+        let script = run.kind.script_or_latin();
+        let run_text = &text[run.bytes.clone()];
+        let cached = self.cache.runs.entry(RunKey { face, script, direction }).or_default();
+        if let Some(shaped) = cached.get(run_text) {
+            line.extend(shaped.iter().map(|&glyph| scale.apply(glyph)));
         } else {
-            let shaped = self.fonts.face(run.face).shaper.shape(own, script, right_to_left)?;
-            out.extend(shaped.iter().copied().map(scale));
-            self.cache.bytes += 64 + own.len() + size_of_val(&shaped[..]);
-            known.insert(own.into(), shaped.into());
+            let shaped = self.fonts.faces.get_mut(face).shaper.shape(run_text, script, direction)?;
+            line.extend(shaped.iter().map(|&glyph| scale.apply(glyph)));
+            self.cache.bytes += 64 + run_text.len() + size_of_val(&shaped[..]);
+            cached.insert(run_text.into(), shaped.into());
         }
-        self.space(&mut out[first..], text, run);
+        self.add_spacing(&mut line[first..], text, run);
         Ok(())
     }
 
-    /// Gives the items of a run their columns and their spacing.
+    /// Gives the glyphs of a run their columns and their spacing.
     #[inline(always)]
-    fn space(&self, items: &mut [Item], text: &str, run: &Run) {
-        if self.metrics.column > 0 && run.face != self.metrics.face {
-            keep_columns(items, text, UNJOINED.contains(&run.script.unwrap_or(Script::LATIN)), self.metrics.column);
+    fn add_spacing(&self, glyphs: &mut [LineGlyph], text: &str, run: &Run) {
+        let Metrics { column, spacing, .. } = self.metrics;
+        if column > 0 && run.kind.face != self.metrics.face {
+            fit_to_columns(glyphs, text, run.kind.script_or_latin(), column);
         }
-        if self.metrics.spacing != 0 {
-            for cluster in items.chunk_by_mut(|a, b| a.cluster == b.cluster) {
-                if cluster.iter().any(|item| item.advance != 0) {
-                    cluster[cluster.len() - 1].advance += self.metrics.spacing;
+        if spacing != 0 {
+            for cluster in glyphs.chunk_by_mut(|a, b| a.cluster == b.cluster) {
+                if cluster.iter().any(|glyph| glyph.advance != 0) {
+                    cluster[cluster.len() - 1].advance += spacing;
                 }
             }
         }
@@ -151,68 +209,86 @@ impl Setter<'_> {
         let mut start = bytes.start;
         while start < bytes.end {
             let rest = &text[start..bytes.end];
-            // ASCII that the font has is taken in one piece, but for a last character that a mark might join.
-            let primary = self.fonts.face(self.metrics.face);
-            let ascii = rest.bytes().take_while(|&byte| primary.has_ascii(byte)).count();
-            let (grapheme, (face, script)) =
-                match &rest[..if ascii == rest.len() { ascii } else { ascii.saturating_sub(1) }] {
-                    "" => {
-                        let grapheme = unicode::first_grapheme(rest);
-                        (grapheme, self.classify(grapheme))
-                    }
-                    piece => (piece, (self.metrics.face, piece.chars().find_map(unicode::script))),
-                };
+            let mut piece = self.leading_ascii(rest);
+            let kind = if piece.is_empty() {
+                piece = unicode::first_grapheme(rest);
+                self.kind_of(piece)
+            } else {
+                RunKind { face: self.metrics.face, script: piece.chars().find_map(unicode::script) }
+            };
+            let end = start + piece.len();
             match runs.last_mut() {
-                Some(run) if run.face == face && (script.is_none() || run.script.is_none() || run.script == script) => {
-                    run.script = run.script.or(script);
-                    run.bytes.end = start + grapheme.len();
+                Some(run) if run.kind.joins(kind) => {
+                    run.kind.script = run.kind.script.or(kind.script);
+                    run.bytes.end = end;
                 }
-                _ => runs.push(Run { bytes: start..start + grapheme.len(), face, script }),
+                _ => runs.push(Run { bytes: start..end, kind }),
             }
-            start += grapheme.len();
+            start = end;
         }
         runs
     }
 
-    fn classify(&mut self, grapheme: &str) -> (FaceId, Option<Script>) {
-        let Metrics { face, cut, .. } = self.metrics;
-        let mut find = || (self.fonts.covering(face, grapheme, cut), grapheme.chars().find_map(unicode::script));
-        let Ok(c) = grapheme.parse() else { return find() };
-        *self.cache.characters.entry((face, c)).or_insert_with(|| {
+    /// The ASCII that starts `text` and that the font has, but for a last character that a mark might join.
+    #[inline(always)]
+    fn leading_ascii<'t>(&self, text: &'t str) -> &'t str {
+        let face = self.fonts.faces.get(self.metrics.face);
+        let length = text.bytes().take_while(|&byte| face.has_ascii(byte)).count();
+        if length == text.len() { text } else { &text[..length.saturating_sub(1)] }
+    }
+
+    fn kind_of(&mut self, grapheme: &str) -> RunKind {
+        let Metrics { face: primary_face, variant, .. } = self.metrics;
+        let mut find = || RunKind {
+            face: self.fonts.face_for(primary_face, grapheme, variant),
+            script: grapheme.chars().find_map(unicode::script),
+        };
+        let Ok(character) = grapheme.parse() else { return find() };
+        *self.cache.characters.entry(CharacterKey { primary_face, character }).or_insert_with(|| {
             self.cache.bytes += 32;
             find()
         })
     }
 }
 
-/// Fits glyphs of a fallback font to whole columns: each character if they are `separate`, else the run as a whole.
-fn keep_columns(items: &mut [Item], text: &str, separate: bool, column: Fixed) {
-    for group in items.chunk_by_mut(|a, b| !separate || a.cluster == b.cluster) {
-        let width: Fixed = group.iter().map(|item| item.advance).sum();
-        let columns = if separate && width > 0 {
+/// Fits glyphs of a fallback face to whole columns: each character of an unjoined script, or else the run as a whole.
+fn fit_to_columns(glyphs: &mut [LineGlyph], text: &str, script: Script, column: Fixed) {
+    let is_unjoined = UNJOINED.contains(&script);
+    for group in glyphs.chunk_by_mut(|a, b| !is_unjoined || a.cluster == b.cluster) {
+        let width: Fixed = group.iter().map(|glyph| glyph.advance).sum();
+        let columns = if is_unjoined && width > 0 {
             unicode::columns(unicode::first_grapheme(&text[group[0].cluster..]))
         } else {
             (width + column - 1) / column
         };
         let slack = columns * column - width;
-        group.iter_mut().for_each(|item| item.x += slack / 2);
+        for glyph in group.iter_mut() {
+            glyph.x += slack / 2;
+        }
         group[group.len() - 1].advance += slack;
     }
 }
 
-/// Each item advances from the start of its own ink to that of the next, so that the first one's starts at the pen.
-fn set_cells(grid: &Grid, metrics: &Metrics, text: &str, bytes: Range<usize>, out: &mut Vec<Item>) {
-    let describe = |(offset, c): (usize, char)| (offset, c, grid.cell(c), grid.extent(grid.cell(c)));
-    let mut cells = text[bytes.clone()].char_indices().map(describe).peekable();
-    while let Some((offset, c, cell, (left, right))) = cells.next() {
-        let advance =
-            cells.peek().map_or(right, |&(.., next, (next_left, _))| grid.advance(cell, next) + next_left) - left;
-        out.push(Item {
+/// Each glyph advances from the start of its own ink to that of the next, so that the first one's starts at the pen.
+fn append_cells(sheet: &LoadedSheet, metrics: &Metrics, text: &str, bytes: Range<usize>, line: &mut Vec<LineGlyph>) {
+    let mut characters = text[bytes.clone()].char_indices().peekable();
+    let mut known_extent = None;
+    while let Some((offset, c)) = characters.next() {
+        let cell = sheet.cell(c);
+        let extent = known_extent.unwrap_or_else(|| sheet.extent(cell));
+        let mut next_ink = extent.right;
+        if let Some(&(_, next)) = characters.peek() {
+            let next_cell = sheet.cell(next);
+            let next_extent = sheet.extent(next_cell);
+            next_ink = sheet.advance(cell, next_cell) + next_extent.left;
+            known_extent = Some(next_extent);
+        }
+        line.push(LineGlyph {
             face: metrics.face,
-            glyph: grid.glyph(c),
+            glyph: sheet.glyph(c),
             cluster: bytes.start + offset,
-            advance: Fixed::from(advance) * metrics.unit + metrics.spacing,
-            x: Fixed::from(-left) * metrics.unit,
+            advance: Fixed::from(next_ink - extent.left) * metrics.unit + metrics.spacing,
+            x: Fixed::from(-extent.left) * metrics.unit,
             y: 0,
         });
     }

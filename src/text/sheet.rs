@@ -1,13 +1,24 @@
 //! Bitmap fonts: a PNG grid of equal cells, with three-zone kerning.
+//!
+//! A cell is cut into three level bands. Its zone in each is the columns that have ink there, and the next cell starts
+//! where one of its zones would touch:
+//!
+//! ```text
+//! ██████··
+//! ··██████      the o moves left until it meets the T's stem
+//! ··██████
+//! ```
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::glyph::Glyph;
-use super::slots::{Plain, Slots};
+use super::glyph::GlyphImage;
+use super::slots::{PlainGlyph, Slots};
+use super::variant::FontVariant;
 use crate::bitmap::Bitmap;
 use crate::error::{Result, fail};
+use crate::limits;
 
 /// Describes a bitmap font. Cell `i`, counted along the rows from the top left, is code point `first + i`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -44,147 +55,199 @@ pub enum Kerning {
     Zones(BTreeMap<char, [i16; 6]>),
 }
 
-/// The inked columns of each band, if it has any.
-type Zones = [Option<(i32, i32)>; 3];
+/// The glyph of a character that a sheet has no cell for. Any other's is the number of its cell.
+pub(super) const MISSING_GLYPH: u32 = u32::MAX;
+/// The same for a space, which stays blank.
+const MISSING_SPACE: u32 = u32::MAX - 1;
 
-pub(crate) struct Grid {
+/// The columns of a cell that have ink. `right` is one past the last.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Extent {
+    pub left: i32,
+    pub right: i32,
+}
+
+impl Extent {
+    fn union(self, other: Self) -> Self {
+        Self { left: self.left.min(other.left), right: self.right.max(other.right) }
+    }
+}
+
+/// The extent of each band, if it has any ink.
+type Zones = [Option<Extent>; 3];
+
+pub(super) struct LoadedSheet {
     bitmap: Bitmap,
     columns: usize,
-    cells: u32,
+    cell_count: u32,
     first: u32,
     pub cell_width: usize,
     pub cell_height: usize,
-    /// For each cell, when kerning is on.
+    /// Those of each cell, when kerning is on.
     zones: Option<Vec<Zones>>,
     slots: OnceCell<Slots>,
 }
 
-/// The glyphs of a space, and of any other character, that a sheet has no cell for.
-const NO_SPACE: u32 = u32::MAX - 1;
-const NO_CELL: u32 = u32::MAX;
-
-impl Grid {
+impl LoadedSheet {
     pub fn load(sheet: &Sheet) -> Result<Self> {
+        let path = sheet.image.display();
+        let last_code_point = u32::from(char::MAX);
+        if sheet.first > last_code_point {
+            fail!(InvalidInput, "the sheet {path} starts at {}, which is no code point; set first", sheet.first);
+        }
         let mut bitmap = Bitmap::load(&sheet.image)?;
-        let (width, height, columns, rows) = (bitmap.width, bitmap.height, sheet.columns as usize, sheet.rows as usize);
+        let Bitmap { width, height, .. } = bitmap;
+        let columns = sheet.columns as usize;
+        let rows = sheet.rows as usize;
         if !width.is_multiple_of(columns) || !height.is_multiple_of(rows) {
-            let path = sheet.image.display();
             fail!(
+                InvalidInput,
                 "the sheet {path} is {width}x{height}, which is not {columns} columns by {rows} rows of equal cells; set columns and rows"
             );
         }
-        if bitmap.pixels.iter().all(|pixel| pixel[3] == 255) {
-            bitmap.pixels.iter_mut().for_each(|pixel| pixel[3] = pixel[0].max(pixel[1]).max(pixel[2]));
-        }
-        // A sheet drawn in one colour, such as black ink on nothing, is pure coverage.
-        let mut solid = bitmap.pixels.iter().filter(|pixel| pixel[3] == 255);
-        if solid.next().is_none_or(|first| solid.all(|pixel| pixel == first)) {
-            bitmap.pixels.iter_mut().for_each(|pixel| *pixel = [pixel[3]; 4]);
-        }
-        let (cell_width, cell_height) = (width / columns, height / rows);
-        let mut grid = Self {
+        make_coverage(&mut bitmap.pixels);
+        let mut loaded = Self {
             bitmap,
             columns,
-            cells: sheet.columns * sheet.rows,
+            // No character could reach a cell beyond the last code point.
+            cell_count: (sheet.columns * sheet.rows).min(last_code_point - sheet.first + 1),
             first: sheet.first,
-            cell_width,
-            cell_height,
+            cell_width: width / columns,
+            cell_height: height / rows,
             zones: None,
             slots: OnceCell::new(),
         };
         if let Kerning::Zones(given) = &sheet.kerning {
-            let mut zones: Vec<Zones> = (0..grid.cells).map(|cell| grid.measure(cell)).collect();
+            let mut zones: Vec<Zones> = (0..loaded.cell_count).map(|cell| loaded.measure_zones(cell)).collect();
             for (&c, numbers) in given {
-                let Some(cell) = grid.cell(c) else {
-                    fail!("the sheet {} has no cell for {c:?}", sheet.image.display())
-                };
-                zones[cell as usize] = [0, 1, 2].map(|band| Some((numbers[band].into(), numbers[band + 3].into())));
+                let Some(cell) = loaded.cell(c) else { fail!(InvalidInput, "the sheet {path} has no cell for {c:?}") };
+                let zone = |band: usize| Some(Extent { left: numbers[band].into(), right: numbers[band + 3].into() });
+                zones[cell as usize] = std::array::from_fn(zone);
             }
-            grid.zones = Some(zones);
+            loaded.zones = Some(zones);
         }
-        Ok(grid)
+        Ok(loaded)
     }
 
-    /// The memory that its pixels and zones take.
+    /// The memory that its pixels, its zones and its table of kerning take.
     pub fn bytes(&self) -> usize {
-        let zones = self.zones.as_deref().unwrap_or_default();
-        size_of_val(self.bitmap.pixels.as_slice()) + size_of_val(zones)
+        let pixels = size_of_val(self.bitmap.pixels.as_slice());
+        match &self.zones {
+            Some(zones) => pixels + size_of_val(zones.as_slice()) + size_of::<super::slots::KerningTable>(),
+            None => pixels,
+        }
     }
 
     pub fn cell(&self, c: char) -> Option<u32> {
-        u32::from(c).checked_sub(self.first).filter(|&cell| cell < self.cells)
+        u32::from(c).checked_sub(self.first).filter(|&cell| cell < self.cell_count)
     }
 
     pub fn glyph(&self, c: char) -> u32 {
-        self.cell(c).unwrap_or(if c == ' ' { NO_SPACE } else { NO_CELL })
+        self.cell(c).unwrap_or(if c == ' ' { MISSING_SPACE } else { MISSING_GLYPH })
     }
 
-    /// A character for the table, which has ASCII whose ink lies inside its cell. Its pen is at the cell's left side.
-    pub(super) fn plain(&self, c: char) -> Option<(u8, Plain)> {
-        let (left, right) = self.extent(self.cell(c));
-        let fits = (' '..='~').contains(&c) && (0..=right).contains(&left) && right <= self.cell_width as i32;
-        fits.then(|| (c as u8, Plain { glyph: self.glyph(c), advance: right }))
+    /// A sheet's plain characters are those of ASCII whose extent lies inside their cell. The pen is at its left side.
+    pub fn plain_glyph(&self, c: char) -> Option<PlainGlyph> {
+        let Extent { left, right } = self.extent(self.cell(c));
+        let is_plain = (' '..='~').contains(&c) && (0..=right).contains(&left) && right <= self.cell_width as i32;
+        is_plain.then(|| PlainGlyph { slot: c as u8, glyph: self.glyph(c), advance: right })
     }
 
-    /// The table's kerning: what takes the pen from the end of one cell's ink to the left side of the next cell.
     #[inline]
     pub fn slots(&self) -> &Slots {
-        let kern = |previous: Option<char>, next| match previous.map(|c| self.cell(c)) {
-            Some(cell) => {
-                Some(self.advance(cell, self.cell(next))).filter(|&px| px >= 0).map(|px| px - self.extent(cell).1)
-            }
-            None => Some(-self.extent(self.cell(next)).0),
-        };
-        self.slots.get_or_init(|| Slots::of_sheet(self.zones.is_some().then_some(kern)))
+        self.slots.get_or_init(|| match self.zones {
+            Some(_) => Slots::of_kerned_sheet(|previous, next| self.table_kerning(previous, next)),
+            None => Slots::empty(),
+        })
+    }
+
+    /// What takes the pen from the end of one cell's ink to the left side of the next cell, unless that lies further
+    /// left than the first did.
+    fn table_kerning(&self, previous: Option<char>, next: char) -> Option<i32> {
+        let next = self.cell(next);
+        let Some(previous) = previous else { return Some(-self.extent(next).left) };
+        let previous = self.cell(previous);
+        let advance = self.advance(previous, next);
+        (advance >= 0).then(|| advance - self.extent(previous).right)
     }
 
     fn pixels(&self, cell: u32) -> Bitmap {
-        let (column, row) = (cell as usize % self.columns, cell as usize / self.columns);
-        self.bitmap.cropped(column * self.cell_width, row * self.cell_height, self.cell_width, self.cell_height)
+        let left = cell as usize % self.columns * self.cell_width;
+        let top = cell as usize / self.columns * self.cell_height;
+        self.bitmap.cropped(left, top, self.cell_width, self.cell_height)
     }
 
-    fn measure(&self, cell: u32) -> Zones {
-        let pixels = self.pixels(cell);
+    fn measure_zones(&self, cell: u32) -> Zones {
         let mut zones: Zones = [None; 3];
-        for (index, _) in pixels.pixels.iter().enumerate().filter(|(_, pixel)| pixel[3] > 0) {
-            let (x, y) = ((index % pixels.width) as i32, index / pixels.width);
-            let zone = zones[y * 3 / pixels.height].get_or_insert((x, x + 1));
-            *zone = (zone.0.min(x), zone.1.max(x + 1));
+        for (y, row) in self.pixels(cell).rows().enumerate() {
+            let zone = &mut zones[y * 3 / self.cell_height];
+            for (x, &[.., alpha]) in (0..).zip(row) {
+                if alpha > 0 {
+                    let column = Extent { left: x, right: x + 1 };
+                    *zone = Some(zone.unwrap_or(column).union(column));
+                }
+            }
         }
-        if zones == [None; 3] { self.blank() } else { zones }
-    }
-
-    fn blank(&self) -> Zones {
-        [Some((0, self.cell_width as i32 / 2)); 3]
+        let is_blank = zones == [None; 3];
+        if is_blank { [Some(Extent { left: 0, right: self.cell_width as i32 / 2 }); 3] } else { zones }
     }
 
     /// The zones of a cell. A character that has none takes a whole cell, and so does any without kerning.
     fn zones(&self, cell: Option<u32>) -> Zones {
-        let measured = self.zones.as_ref().zip(cell).map(|(zones, cell)| zones[cell as usize]);
-        measured.unwrap_or([Some((0, self.cell_width as i32)); 3])
+        match (&self.zones, cell) {
+            (Some(zones), Some(cell)) => zones[cell as usize],
+            _ => [Some(Extent { left: 0, right: self.cell_width as i32 }); 3],
+        }
     }
 
-    /// The first column that counts, and one past the last.
-    pub fn extent(&self, cell: Option<u32>) -> (i32, i32) {
-        self.zones(cell).into_iter().flatten().reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default()
+    /// The extent of all its zones together.
+    pub fn extent(&self, cell: Option<u32>) -> Extent {
+        self.zones(cell).into_iter().flatten().reduce(Extent::union).unwrap_or_default()
     }
 
     /// How far after `previous` the cell `next` starts, before spacing.
     pub fn advance(&self, previous: Option<u32>, next: Option<u32>) -> i32 {
-        let shared = self.zones(previous).into_iter().zip(self.zones(next)).filter_map(|(a, b)| Some(a?.1 - b?.0));
-        shared.max().unwrap_or_else(|| self.extent(previous).1 - self.extent(next).0)
+        let bands = self.zones(previous).into_iter().zip(self.zones(next));
+        let touching = bands.filter_map(|(previous, next)| Some(previous?.right - next?.left)).max();
+        touching.unwrap_or_else(|| self.extent(previous).right - self.extent(next).left)
     }
 
     /// A cell at this height, standing on the baseline. It is scaled alone, so no neighbour can bleed in.
-    pub fn draw(&self, glyph: u32, height_px: f64) -> Glyph {
+    pub fn rasterize(&self, glyph: u32, height_px: f64, variant: FontVariant) -> GlyphImage {
         let cell = match glyph {
-            NO_CELL => return Glyph::missing(height_px),
-            NO_SPACE => return Glyph::default(),
+            MISSING_GLYPH => return GlyphImage::missing(height_px),
+            MISSING_SPACE => return GlyphImage::default(),
             cell => cell,
         };
-        let width_px = height_px * self.cell_width as f64 / self.cell_height as f64;
-        let [width, height] =
-            [width_px, height_px].map(|px| (px.round() as usize).clamp(1, crate::limits::IMAGE_SIDE as usize));
-        Glyph { left: 0, top: -(height as i32), bitmap: self.pixels(cell).resized(width, height), colored: false }
+        let to_side = |px: f64| (px.round() as usize).clamp(1, limits::IMAGE_SIDE as usize);
+        let width = to_side(height_px * self.cell_width as f64 / self.cell_height as f64);
+        let height = to_side(height_px);
+        let bitmap = self.pixels(cell).resized(width, height);
+        let image = GlyphImage { left: 0, top: -(height as i32), bitmap, has_color: false };
+
+        // Bold adds one of the sheet's own pixels, as terminals do, or more where those are very fine.
+        let bold_px = (height_px / self.cell_height.clamp(6, 20) as f64).round().max(1.0) as f32;
+        let imitation = variant.imitation_from(FontVariant::REGULAR);
+        let image = image.thickened(imitation.boldness * bold_px);
+        if imitation.slants { image.slanted() } else { image }
+    }
+}
+
+/// Turns a sheet's pixels into what text's colour can multiply.
+fn make_coverage(pixels: &mut [[u8; 4]]) {
+    let is_opaque = |&[.., alpha]: &[u8; 4]| alpha == 255;
+    if pixels.iter().all(is_opaque) {
+        for [red, green, blue, alpha] in pixels.iter_mut() {
+            *alpha = (*red).max(*green).max(*blue);
+        }
+    }
+    // A sheet drawn in one colour, such as black ink on nothing, is pure coverage.
+    let mut solid = pixels.iter().copied().filter(is_opaque);
+    let has_one_color = solid.next().is_none_or(|first| solid.all(|pixel| pixel == first));
+    if has_one_color {
+        for pixel in pixels {
+            let [.., alpha] = *pixel;
+            *pixel = [alpha; 4];
+        }
     }
 }

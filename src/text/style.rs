@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 
 use crate::color::Color;
 
-/// A font or a sheet that a [`Canvas`](crate::Canvas) has loaded. It means nothing to another canvas.
+/// A font or a sheet that a [`Canvas`](crate::Canvas) has loaded. To another canvas it is an error.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Font(pub(crate) u32);
 
@@ -74,9 +74,9 @@ pub struct Style {
     pub size: Option<f32>,
     /// The edge around glyphs.
     pub outline: Outline,
-    /// From 1 to 1000: 400 is regular and 700 bold.
+    /// From 1 to 1000: 400 is regular and 700 bold. It is imitated if the font has none.
     pub weight: u16,
-    /// Whether the text slants.
+    /// Whether the text slants. It is imitated if the font has no italics.
     pub italic: bool,
     /// A colour behind the text.
     pub background: Option<Color>,
@@ -114,7 +114,12 @@ impl Default for Style {
 
 /// The parts of a style that decide how glyphs look and advance, packed to compare in one step.
 #[derive(Clone, Copy, Default, Eq)]
-pub(crate) struct StrikeKey([u64; 3]);
+pub(super) struct StrikeKey {
+    font_and_size: u64,
+    distances: u64,
+    /// This is never 0, so the default key is no style's.
+    look: u64,
+}
 
 impl StrikeKey {
     #[inline]
@@ -125,24 +130,27 @@ impl StrikeKey {
             Outline::Dark => 2,
             Outline::Color(_) => 3,
         };
-        Self([
-            u64::from(style.font.0) << 32 | bits(style.size),
-            bits(style.line_height) << 32 | u64::from(style.spacing.to_bits()),
-            u64::from(style.weight) << 16 | u64::from(style.italic) << 8 | edge,
-        ])
+        let Font(font) = style.font;
+        Self {
+            font_and_size: u64::from(font) << 32 | bits(style.size),
+            distances: bits(style.line_height) << 32 | u64::from(style.spacing.to_bits()),
+            look: u64::from(style.weight) << 16 | u64::from(style.italic) << 8 | edge,
+        }
     }
 }
 
 impl PartialEq for StrikeKey {
-    /// Word by word: a wider comparison would wait for the words to reach memory.
+    /// This goes word by word, since a wider comparison would wait for the words to reach memory.
     #[inline(always)]
     fn eq(&self, other: &Self) -> bool {
-        self.0[0] == other.0[0] && self.0[1] == other.0[1] && self.0[2] == other.0[2]
+        self.font_and_size == other.font_and_size && self.distances == other.distances && self.look == other.look
     }
 }
 
 impl Hash for StrikeKey {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.0.iter().for_each(|&word| state.write_u64(word));
+        state.write_u64(self.font_and_size);
+        state.write_u64(self.distances);
+        state.write_u64(self.look);
     }
 }

@@ -1,11 +1,12 @@
 use std::io::Write;
 use std::path::Path;
 
-use harfrust::Script;
+use harfrust::{Direction, Script};
 
-use super::face::Cut;
-use super::strike::{Fixed, whole_px};
+use super::metrics::{Fixed, whole_px};
+use super::raster::{GlyphScale, rasterize};
 use super::*;
+use crate::error::{Result, fail};
 use crate::{Color, Hud, Options, Rect, View};
 
 const INSTALLED: [&str; 4] = ["DejaVu Sans Mono", "DejaVu Sans", "Noto Sans", "Noto Serif"];
@@ -13,33 +14,39 @@ const INSTALLED: [&str; 4] = ["DejaVu Sans Mono", "DejaVu Sans", "Noto Sans", "N
 #[test]
 fn the_table_places_glyphs_exactly_as_the_shaper_would() {
     let alphabet: Vec<char> = (' '..='~').chain("AVToWafil.,1é°µßÅ±×—…→€".chars()).collect();
-    let (mut random, mut typesetter) = (fastrand::Rng::with_seed(6), Typesetter::new());
+    let mut random = fastrand::Rng::with_seed(6);
+    let mut typesetter = Typesetter::new();
     for name in ["mono", "sans"].into_iter().chain(INSTALLED) {
         let font = typesetter.fonts.family(name).unwrap().font();
         typesetter.select(&Style { font, ..Style::DEFAULT }).unwrap();
         // JetBrains Mono has a rule for the backtick.
-        let shaped: String =
-            (' '..='~').filter(|&c| c != '`' && !typesetter.learn(&[c as u8], None).unwrap()).collect();
+        let shaped: String = (' '..='~')
+            .filter(|&c| c != '`' && typesetter.fill_table(&[c as u8], None).unwrap() == Plainness::NotPlain)
+            .collect();
         assert!(shaped.is_empty() || INSTALLED[1..].contains(&name), "{name} shapes {shaped}");
         let mut plain = 0;
         for _ in 0..600 {
             let text: String = (0..random.usize(1..16)).map(|_| alphabet[random.usize(..alphabet.len())]).collect();
             typesetter.select(&Style { font, size: Some(random.u8(16..80) as f32 / 2.0), ..Style::DEFAULT }).unwrap();
-            if !typesetter.learn(text.as_bytes(), None).unwrap() {
+            if typesetter.fill_table(text.as_bytes(), None).unwrap() == Plainness::NotPlain {
                 continue;
             }
             plain += 1;
-            let (mut placed, (strike, slots)) = (Vec::new(), typesetter.table());
-            let width_px = strike.walk(slots, text.as_bytes(), Known::Advance, |_, px| placed.push(px)).unwrap();
+            let mut placed = Vec::new();
+            let width_px =
+                typesetter.table().walk(text.as_bytes(), Readiness::Advance, |_, px| placed.push(px)).unwrap();
             placed.push(width_px);
 
             let metrics = *typesetter.metrics();
-            let face = typesetter.fonts.face(metrics.face);
-            let (mut pen, mut expected) = (0, Vec::new());
-            for (shaped, c) in face.shaper.shape(&text, Script::LATIN, false).unwrap().into_iter().zip(text.chars()) {
-                assert_eq!((Some(shaped.glyph), shaped.y), (face.glyph(c), 0), "{name}: {text}");
+            let face = typesetter.fonts.faces.get_mut(metrics.face);
+            let mut pen = 0;
+            let mut expected = Vec::new();
+            for (shaped, c) in
+                face.shaper.shape(&text, Script::LATIN, Direction::LeftToRight).unwrap().into_iter().zip(text.chars())
+            {
+                assert_eq!((Some(shaped.glyph), shaped.y), (face.shaper.nominal_glyph(c), 0), "{name}: {text}");
                 expected.push(whole_px(pen + Fixed::from(shaped.x) * metrics.unit));
-                pen += metrics.advance(metrics.face, metrics.unit)(shaped.advance);
+                pen += metrics.advance_scale().apply(shaped.advance);
             }
             expected.push(whole_px(pen));
             assert_eq!(placed, expected, "{name}: {text}");
@@ -56,10 +63,12 @@ fn every_path_from_a_text_to_records_gives_the_same_ones() {
         let escaped = "To AV\x1b[m 16.4 µs";
         let [table, others @ ..] = ["To AV 16.4 µs", escaped, escaped, escaped].map(|text| {
             let frame = hud.frame_with(View::new(300, 40, 1.0), 0.0, |ui| {
-                ui.canvas().text(9.0, 9.0, text, Color::WHITE, &style).map(drop)
+                ui.canvas().text(9.0, 9.0, text, Color::WHITE, &style)?;
+                Ok(())
             });
             frame.parts().concat()
         });
+        assert_eq!(hud.ui().canvas.typesetter.layouts, 1);
         assert!(table.len() > 200 && others.iter().all(|other| *other == table));
     }
 }
@@ -67,7 +76,8 @@ fn every_path_from_a_text_to_records_gives_the_same_ones() {
 #[test]
 fn the_table_and_the_layout_agree_on_lines_colours_sheets_wrapping_and_clips() {
     let pieces = ["To", "AV", "T", ".", " ", "j", "1", "é", "°", "-", "\n", "\x1b[31m", "\x1b[m", "\x1b[K"];
-    let (mut random, mut hud) = (fastrand::Rng::with_seed(3), Hud::new(Options::default()));
+    let mut random = fastrand::Rng::with_seed(3);
+    let mut hud = Hud::new(Options::default());
     let mut fonts = vec![Font::MONO, Font::SANS];
     hud.frame_with(View::default(), 0.0, |ui| {
         for kerning in [Kerning::None, Kerning::Zones([('T', [0, 6, 6, 18, 9, 9])].into())] {
@@ -133,7 +143,9 @@ fn unicodes_cases_have_the_right_positions_and_shapes() {
         std::io::stderr().write_all(notice.as_bytes()).unwrap();
         return;
     };
-    let (folder, mut count, mut failures) = (Path::new(&folder), 0, Vec::new());
+    let folder = Path::new(&folder);
+    let mut count = 0;
+    let mut failures = Vec::new();
     for page in folder.join("testcases").read_dir().unwrap() {
         let text = std::fs::read_to_string(page.unwrap().path()).unwrap();
         let page = roxmltree::Document::parse_with_options(
@@ -164,18 +176,18 @@ fn run_case(folder: &Path, case: roxmltree::Node<'_, '_>) -> Result<()> {
     let block = typesetter.new_block(attribute(case, "render").as_bytes(), &style)?;
     let uses: Vec<_> = case.descendants().filter(|node| node.has_tag_name("use")).collect();
     if uses.len() != block.layout.glyphs.len() {
-        fail!("{} glyphs instead of {}", block.layout.glyphs.len(), uses.len());
+        fail!(Other, "{} glyphs instead of {}", block.layout.glyphs.len(), uses.len());
     }
     for (placed, expected) in block.layout.glyphs.iter().zip(uses) {
         let [x, y] = ["x", "y"].map(|name| attribute(expected, name).parse::<i32>().unwrap());
         if (placed.x - x).abs() > 1 || (placed.y + y).abs() > 1 {
-            fail!("a glyph is at {},{} instead of {x},{y}", placed.x, -placed.y);
+            fail!(Other, "a glyph is at {},{} instead of {x},{y}", placed.x, -placed.y);
         }
         let symbol =
             case.descendants().find(|node| node.attribute("id") == Some(&attribute(expected, "href")[1..])).unwrap();
         let path = symbol.descendants().find_map(|node| node.attribute("d")).unwrap_or_default();
-        let face = typesetter.fonts.primary(font, Cut::REGULAR)?;
-        let drawn = glyph::draw(typesetter.fonts.face(face), placed.glyph, [SHAPE_PX.into(); 2], 0.0)?;
+        let drawn =
+            rasterize(typesetter.fonts.faces.get_mut(placed.face), placed.glyph, GlyphScale::uniform(SHAPE_PX.into()))?;
 
         // Both go on one sheet, with the origin in its middle.
         const SIDE: i32 = 1000;
@@ -184,15 +196,13 @@ fn run_case(folder: &Path, case: roxmltree::Node<'_, '_>) -> Result<()> {
         let mut sheet =
             swash::zeno::Mask::new(path).transform(Some(transform)).size(SIDE as u32, SIDE as u32).render().0;
         for (index, pixel) in (0..).zip(&drawn.bitmap.pixels) {
-            let (x, y) = (
-                SIDE / 2 + drawn.left + index % drawn.area().width(),
-                SIDE / 2 + drawn.top + index / drawn.area().width(),
-            );
+            let x = SIDE / 2 + drawn.left + index % drawn.area().width();
+            let y = SIDE / 2 + drawn.top + index / drawn.area().width();
             sheet[(y * SIDE + x) as usize] = sheet[(y * SIDE + x) as usize].abs_diff(pixel[3]);
         }
         // One unit is a quarter of a pixel, and each rasteriser flattens curves by about as much.
         if let Some(worst) = sheet.into_iter().max().filter(|&worst| worst > 160) {
-            fail!("the shape of glyph {} is off by {worst} of 255 in a pixel", placed.glyph);
+            fail!(Other, "the shape of glyph {} is off by {worst} of 255 in a pixel", placed.glyph);
         }
     }
     Ok(())

@@ -122,7 +122,7 @@ impl Chart {
             for (x, &(least, most)) in spans() {
                 let is_bad = budget.is_some_and(|budget| most > budget) || floor.is_some_and(|floor| least < floor);
                 let color = if is_bad { DANGER } else { series.color };
-                brush.canvas.column(x, y_px(most) - half_line, y_px(least) + half_line, brush.ink(color))?;
+                brush.canvas.strip(x, y_px(most) - half_line, y_px(least) + half_line, brush.ink(color))?;
             }
         }
         for y in

@@ -216,7 +216,7 @@ impl Ui {
 /// How far a frame had got, to go back to.
 #[cfg(feature = "lua")]
 #[derive(Clone, Copy)]
-pub(crate) struct Mark(crate::frame::Mark, Stacks, usize);
+pub(crate) struct Mark(crate::frame::FrameMark, Stacks, usize);
 
 #[cfg(feature = "lua")]
 impl Ui {

@@ -1,6 +1,8 @@
 //! Fonts from files and families, and bitmap sheets.
 
-use luahud::{Color, ErrorKind, Style};
+mod memory;
+
+use luahud::{Color, ErrorKind, Image, Sheet, Style};
 
 use crate::harness::{UNHURRIED, check, passes, render, render_in};
 use crate::pictures::render_with;
@@ -61,6 +63,83 @@ fn a_font_from_bytes_draws_as_its_file_does() {
     });
     assert!(picture.ink().is_some());
     assert!(picture == render(&format!("text(8, 8, 'Hud 42', nil, {{ font = '{MONO_FONT}' }})")));
+}
+
+#[test]
+fn a_name_that_fontconfig_knows_gives_its_match() {
+    let with = |font: &str| render(&format!("text(8, 8, 'Hud 42', nil, {{ font = '{font}' }})"));
+    for name in ["Arial", "times new roman", "Courier", "Consolas", "Verdana", "DejaVuSerif", "Serif", "monospace"] {
+        let matched = run(Scratch::default().command("fc-match").args(["--format=%{family[0]}", name])).succeeded();
+        assert!(with(name) == with(&matched.stdout), "{name} is not {}", matched.stdout);
+    }
+    for name in ["Arail", "Courier Neu", "DejaVu Sans Mnoo", "", "Arial\\0"] {
+        check(&format!("style {{ font = '{name}' }}"), &[]).failed(1, &["no font family", "did you mean"]);
+    }
+}
+
+/// The sum of alpha.
+fn weight_of(picture: &Picture) -> u32 {
+    picture.pixels.iter().map(|pixel| u32::from(pixel[3])).sum()
+}
+
+#[test]
+fn every_named_weight_is_imitated() {
+    for font in ["'mono'", "'sans'", "sheet { image = 'square.png' }"] {
+        let weights = ["light", "normal", "medium", "bold", "black"].map(|weight| {
+            let style = format!("font = {font}, weight = '{weight}', size = 36, outline = false");
+            weight_of(&with_sheets(&format!("text(8, 8, 'T o', nil, {{ {style} }})")))
+        });
+        assert!(weights.is_sorted_by(|lighter, heavier| lighter < heavier), "{font}: {weights:?}");
+    }
+    render_with(|ui| {
+        for weight in [0, 1001] {
+            let error = ui.canvas().measure("a", &Style { weight, ..Style::DEFAULT }).unwrap_err();
+            assert_eq!(error.kind(), ErrorKind::InvalidInput);
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_sheet_can_be_italic_and_keeps_its_hard_pixels() {
+    let picture = with_sheets(
+        "local look = { font = sheet { image = 'square.png' }, size = 30, outline = false }
+        text(10, 10, '#', 'red', look) look.italic = true text(10, 50, '#', 'red', look)",
+    );
+    let left_of_row = |y: usize| picture.part(0, y, 99, 1).ink().unwrap()[0];
+    assert_eq!([10, 39, 50, 79].map(left_of_row), [10, 10, 16, 10]);
+    assert_eq!(picture.count(|pixel| pixel == RED), 2 * 900);
+}
+
+#[test]
+fn a_sheet_has_only_the_glyphs_of_its_cells_and_only_cells_that_are_characters() {
+    let scratch = Scratch::default();
+    let image = scratch.write("wide.png", sheet(32, 3, 32, BLACK));
+    render_with(|ui| {
+        let wide = Sheet { columns: 32, rows: 3, first: 65, ..Sheet::new(image) };
+        let style = Style { font: ui.canvas().sheet(&wide)?, ..Style::DEFAULT };
+        assert!(ui.canvas().has_glyphs("A z", &style)?);
+        assert!(!ui.canvas().has_glyphs("Aé", &style)?);
+        let error = ui.canvas().sheet(&Sheet { first: 0x11_0000, ..wide }).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::InvalidInput);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_pipe_or_a_huge_file_is_refused_unread() {
+    let scratch = Scratch::default();
+    run(&mut scratch.shell("mkfifo pipe.png pipe.ttf && truncate -s 100G huge.png huge.ttf")).succeeded();
+    render_with(|ui| {
+        for (name, kind) in [("pipe", ErrorKind::InvalidInput), ("huge", ErrorKind::LimitExceeded)] {
+            let image = scratch.path(&format!("{name}.png"));
+            let font = scratch.path(&format!("{name}.ttf"));
+            assert_eq!(Image::open(&image).unwrap_err().kind(), kind);
+            assert_eq!(ui.canvas().sheet(&Sheet::new(image)).unwrap_err().kind(), kind);
+            assert_eq!(ui.canvas().font(font.to_str().unwrap()).unwrap_err().kind(), kind);
+        }
+        Ok(())
+    });
 }
 
 #[test]

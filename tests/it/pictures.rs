@@ -1,5 +1,7 @@
 //! Reference pictures, in tests/pictures. After a change that is meant, run with `UPDATE_PICTURES=1`, and look at them.
 
+mod contexts;
+
 use luahud::{Color, Headless, Hud, Options, Store, Ui, View};
 
 use crate::harness::{UNHURRIED, render};

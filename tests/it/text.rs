@@ -1,6 +1,6 @@
 //! Text, its layout, and the one draw call.
 
-use crate::harness::{passes, render, render_in};
+use crate::harness::{UNHURRIED, check, passes, render, render_in};
 use crate::support::{BLUE, CLEAR, GREEN, Picture, RED, Scratch, WHITE, is_near};
 
 #[test]
@@ -138,6 +138,28 @@ fn layout_options_do_what_they_say() {
         let picture = render(&format!("text(100, 10, 'abcd', 0, {{ align = '{align}', background = 'blue' }})"));
         assert_eq!(picture.bounds(|pixel| pixel == BLUE), Some([left, 10, left + 32, 28]));
     }
+}
+
+#[test]
+fn text_fits_the_width_that_it_measures_at_every_scale() {
+    let script = r"math.randomseed(4)
+        local pieces = { 'a', 'To', 'W', ' ', ' ', '12.5', '-', 'é', '日本', 'אב', '\t', '\n', '\27[31m' }
+        for _ = 1, 150 do
+          local value = ''
+          for _ = 1, math.random(1, 20) do value = value .. pieces[math.random(#pieces)] end
+          local look = { font = ({ 'mono', 'sans' })[math.random(2)], size = math.random(11, 13), spacing = math.random(0, 1) }
+          local width, height = measure(value, look)
+          look.wrap = width
+          for _, size in ipairs { { measure(value, look) }, { text(0, 0, value, nil, look) } } do
+            assert(size[1] == width and size[2] == height, value)
+          end
+        end
+        local look = { wrap = measure('abc def') - 1 / (...).scale }
+        assert(select(2, measure('abc def', look)) > select(2, measure('abc def')))";
+    for scale in ["0.7", "1", "1.1", "1.25", "1.3333", "1.5", "1.75", "3"] {
+        check(script, &[&UNHURRIED[..], &["--scale", scale]].concat()).succeeded();
+    }
+    check("text(0, 0, 'abc', nil, { wrap = 0/0 })", &[]).failed(1, &["hud.lua:1: ", "wrap"]);
 }
 
 #[test]
