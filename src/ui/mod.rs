@@ -1,35 +1,45 @@
 //! Panels and widgets, on a canvas and a store.
+//!
+//! A call such as [`Ui::watch`] reads its data at once, and adds a widget to the innermost open panel. When that panel
+//! closes, it measures its widgets, fits them to the screen, takes its place at its anchor, and draws them.
 
+mod anchor;
 mod banner;
-mod brush;
+mod bar;
 mod chart;
+mod graphs;
+mod memory;
 mod numbers;
+mod painter;
 mod panel;
+mod plot;
 mod rows;
 mod table;
 pub(crate) mod theme;
+mod widget;
 mod widgets;
 
-use std::hash::{BuildHasher, Hash};
-
-use rustc_hash::{FxBuildHasher, FxHashMap};
-
+pub use self::anchor::Anchor;
+use self::anchor::PanelStacks;
 pub(crate) use self::banner::Banner;
 pub use self::chart::Graph;
-pub use self::panel::{Anchor, Panel};
-use self::panel::{Open, Stack, Widget, Widths};
+use self::memory::LayoutMemory;
+use self::painter::one_line;
+use self::panel::OpenPanel;
+pub use self::panel::Panel;
+use self::widget::Widget;
 #[cfg(feature = "lua")]
 pub(crate) use self::widgets::MAX_COLUMNS;
 pub use self::widgets::TreeRow;
 use crate::canvas::Canvas;
-use crate::error::{Error, Result, error};
+use crate::error::{Result, fail};
 use crate::geometry::Rect;
 use crate::limits;
 use crate::store::Store;
 
 const MAX_TOASTS: usize = 8;
-/// Entries in each of the tables that keep layouts still.
-const MAX_REMEMBERED: usize = 10_000;
+/// The text and samples that the widgets of open panels may hold.
+const MAX_OPEN_BYTES: usize = 128 << 20;
 
 struct Toast {
     key: String,
@@ -57,45 +67,18 @@ struct Toast {
 pub struct Ui {
     pub(crate) canvas: Canvas,
     pub(crate) store: Store,
-    /// Panels that are being filled, innermost last.
-    open: Vec<Open>,
-    loose: Open,
+    /// The panels that are being filled, innermost last.
+    open_panels: Vec<OpenPanel>,
+    /// This takes the widgets that are outside any panel.
+    default_panel: OpenPanel,
+    /// The memory that all of those hold.
+    open_bytes: usize,
+    /// The widgets and panels of this frame.
     widget_count: usize,
-    stacks: Stacks,
-    widths: FxHashMap<u64, Widths>,
-    /// The most decimals that each name has needed, and the most that each table's column or bar has reached.
-    decimals: FxHashMap<u64, usize>,
-    columns: FxHashMap<u64, table::Column>,
-    bar_powers: FxHashMap<u64, f64>,
+    stacks: PanelStacks,
+    memory: LayoutMemory,
     toasts: Vec<Toast>,
     time: f64,
-}
-
-/// The panels of this frame at each anchor.
-#[derive(Clone, Copy, Default)]
-struct Stacks([Stack; 9]);
-
-impl Stacks {
-    /// The left and right of the gap between the panels in the top corners.
-    fn free_top(&self, screen_width: f64) -> (f64, f64) {
-        (self.0[Anchor::TopLeft as usize].across, screen_width - self.0[Anchor::TopRight as usize].across)
-    }
-}
-
-/// The entry for `id` in one of the tables that keep layouts still.
-fn remembered<T: Default>(table: &mut FxHashMap<u64, T>, id: impl Hash) -> &mut T {
-    if table.len() > MAX_REMEMBERED {
-        table.clear();
-    }
-    table.entry(FxBuildHasher.hash_one(id)).or_default()
-}
-
-fn too_many_widgets() -> Error {
-    error!(
-        FrameFull,
-        "more than the limit of {} widgets in one frame; draw less, or look for an endless loop",
-        limits::WIDGETS
-    )
 }
 
 impl Ui {
@@ -103,14 +86,12 @@ impl Ui {
         Self {
             canvas,
             store,
-            open: Vec::new(),
-            loose: Open::default(),
+            open_panels: Vec::new(),
+            default_panel: OpenPanel::default(),
+            open_bytes: 0,
             widget_count: 0,
-            stacks: Stacks::default(),
-            widths: FxHashMap::default(),
-            decimals: FxHashMap::default(),
-            columns: FxHashMap::default(),
-            bar_powers: FxHashMap::default(),
+            stacks: PanelStacks::default(),
+            memory: LayoutMemory::default(),
             toasts: Vec::new(),
             time: 0.0,
         }
@@ -137,77 +118,121 @@ impl Ui {
     /// Stacks the widgets that `fill` adds in a panel that sizes itself to them.
     pub fn panel(&mut self, options: Panel, fill: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         self.open_panel(options)?;
-        fill(self).and(self.close_panel())
+        let filled = fill(self);
+        let closed = self.close_panel();
+        filled.and(closed)
     }
 
     /// Shows a message at the bottom for some seconds. A later one with the same key replaces it.
     pub fn toast(&mut self, key: &str, text: &str, seconds: f64) {
-        let toast = Toast { key: brush::one_line(key), text: brush::one_line(text), until: self.time + seconds };
+        let toast = Toast { key: one_line(key), text: one_line(text), until: self.time + seconds };
         match self.toasts.iter_mut().find(|old| old.key == toast.key) {
             Some(old) => *old = toast,
             None => self.toasts.push(toast),
         }
-        self.toasts.drain(..self.toasts.len().saturating_sub(MAX_TOASTS));
+        if self.toasts.len() > MAX_TOASTS {
+            self.toasts.remove(0);
+        }
     }
 
     pub(crate) fn begin(&mut self, time: f64) {
-        (self.time, self.widget_count, self.stacks) = (time, 0, Stacks::default());
+        self.time = time;
+        self.widget_count = 0;
+        self.stacks = PanelStacks::default();
     }
 
-    fn count_widget(&mut self) -> Result<()> {
+    /// Counts a widget or a panel that holds so many bytes against the limits.
+    fn admit(&mut self, bytes: usize) -> Result<()> {
+        const CURE: &str = "draw less, or look for an endless loop";
         self.widget_count += 1;
-        if self.widget_count > limits::WIDGETS { Err(too_many_widgets()) } else { Ok(()) }
+        if self.widget_count > limits::WIDGETS {
+            fail!(FrameFull, "more than the limit of {} widgets in one frame; {CURE}", limits::WIDGETS);
+        }
+        if self.open_bytes + bytes > MAX_OPEN_BYTES {
+            fail!(
+                FrameFull,
+                "more than the limit of {} MiB in the widgets of open panels; {CURE}",
+                MAX_OPEN_BYTES >> 20
+            );
+        }
+        self.open_bytes += bytes;
+        Ok(())
+    }
+
+    fn add(&mut self, widget: Widget) -> Result<()> {
+        let bytes = widget.bytes();
+        self.admit(bytes)?;
+        let panel = self.open_panels.last_mut().unwrap_or(&mut self.default_panel);
+        panel.widgets.push(widget);
+        panel.bytes += bytes;
+        Ok(())
     }
 
     pub(crate) fn open_panel(&mut self, mut options: Panel) -> Result<()> {
-        self.count_widget()?;
-        options.title = options.title.as_deref().map(brush::one_line);
-        self.open.push(Open { options, widgets: Vec::new() });
+        options.title = options.title.as_deref().map(one_line);
+        let bytes = options.title.as_ref().map_or(0, String::len);
+        self.admit(bytes)?;
+        self.open_panels.push(OpenPanel { options, widgets: Vec::new(), bytes });
         Ok(())
     }
 
     pub(crate) fn close_panel(&mut self) -> Result<()> {
-        self.open.pop().map_or(Ok(()), |panel| self.draw_panel(&panel))
+        match self.open_panels.pop() {
+            Some(panel) => self.draw_panel(panel),
+            None => Ok(()),
+        }
     }
 
-    fn draw_panel(&mut self, panel: &Open) -> Result<()> {
-        if panel.widgets.is_empty() && panel.options.title.is_none() {
+    fn draw_panel(&mut self, panel: OpenPanel) -> Result<()> {
+        self.open_bytes -= panel.bytes;
+        let Panel { anchor, ref title, .. } = panel.options;
+        if panel.widgets.is_empty() && title.is_none() {
             return Ok(());
         }
-        let anchor = panel.options.anchor;
-        let stack = &mut self.stacks.0[anchor as usize];
+        let stack = self.stacks.at(anchor);
         stack.count += 1;
-        let widths = remembered(&mut self.widths, (anchor, stack.count, &panel.options.title));
+        let widths = self.memory.panel_widths.entry((anchor, stack.count, title));
         panel.draw(&mut self.canvas, widths, stack)
     }
 
-    fn add(&mut self, widget: Widget) -> Result<()> {
-        self.count_widget()?;
-        self.open.last_mut().unwrap_or(&mut self.loose).widgets.push(widget);
-        Ok(())
-    }
-
     /// Ends one script's or host's part of the frame: draws the panels that it left open, and its default one.
+    #[inline]
     pub(crate) fn flush(&mut self) -> Result<()> {
         self.canvas.unclip();
-        while !self.open.is_empty() {
-            self.close_panel()?;
-        }
-        if self.loose.widgets.is_empty() {
+        if self.open_panels.is_empty() && self.default_panel.widgets.is_empty() {
             return Ok(());
         }
-        let loose = std::mem::take(&mut self.loose);
-        self.draw_panel(&loose)
+        let drawn = self.draw_open_panels();
+        // After an error, what is left must not turn up in another script's part.
+        self.discard_open_panels();
+        drawn
+    }
+
+    fn draw_open_panels(&mut self) -> Result<()> {
+        while !self.open_panels.is_empty() {
+            self.close_panel()?;
+        }
+        let default_panel = std::mem::take(&mut self.default_panel);
+        self.draw_panel(default_panel)
+    }
+
+    fn discard_open_panels(&mut self) {
+        self.open_panels.clear();
+        self.default_panel = OpenPanel::default();
+        self.open_bytes = 0;
     }
 
     pub(crate) fn draw_toasts(&mut self) -> Result<()> {
         let now = self.time;
         self.toasts.retain(|toast| toast.until > now);
+        // Panels stack upwards from the bottom, so the newest goes first.
         for index in (0..self.toasts.len()).rev() {
             let text = self.toasts[index].text.clone();
-            let width = self.canvas.measure(&text, &theme::BODY)?.width + 2.0 * theme::PADDING;
-            let width = Some(width.min(self.canvas.view().size().width - 2.0 * theme::MARGIN));
-            self.panel(Panel { anchor: Anchor::Bottom, width, ..Panel::default() }, |ui| ui.label(&text, theme::TEXT))?;
+            let wanted_width = self.canvas.measure(&text, &theme::BODY)?.width + 2.0 * theme::PADDING;
+            let available_width = (self.canvas.view().size().width - 2.0 * theme::MARGIN).max(0.0);
+            let options =
+                Panel { anchor: Anchor::Bottom, width: Some(wanted_width.min(available_width)), ..Panel::default() };
+            self.panel(options, |ui| ui.text(&text))?;
         }
         Ok(())
     }
@@ -216,27 +241,28 @@ impl Ui {
 /// How far a frame had got, to go back to.
 #[cfg(feature = "lua")]
 #[derive(Clone, Copy)]
-pub(crate) struct Mark(crate::frame::FrameMark, Stacks, usize);
+pub(crate) struct Mark {
+    frame: crate::frame::FrameMark,
+    stacks: PanelStacks,
+    widget_count: usize,
+}
 
 #[cfg(feature = "lua")]
 impl Ui {
     pub(crate) fn mark(&self) -> Mark {
-        Mark(self.canvas.frame.mark(), self.stacks, self.widget_count)
+        Mark { frame: self.canvas.frame.mark(), stacks: self.stacks, widget_count: self.widget_count }
     }
 
     /// Takes back everything that was drawn since the mark.
     pub(crate) fn roll_back(&mut self, mark: Mark) {
-        self.canvas.frame.roll_back(mark.0);
-        (self.stacks, self.widget_count) = (mark.1, mark.2);
-        self.open.clear();
-        self.loose.widgets.clear();
+        self.canvas.frame.roll_back(mark.frame);
+        self.stacks = mark.stacks;
+        self.widget_count = mark.widget_count;
+        self.discard_open_panels();
     }
 
     /// Lets panels shrink again, as they should after a script has changed.
     pub(crate) fn forget_layout(&mut self) {
-        self.widths.clear();
-        self.decimals.clear();
-        self.columns.clear();
-        self.bar_powers.clear();
+        self.memory = LayoutMemory::default();
     }
 }

@@ -2,6 +2,38 @@
 
 use crate::store::Value;
 
+/// A number nearer to 0 than this is shown with an exponent.
+pub(super) const TINY: f64 = 1e-4;
+
+/// The numbers from `low` to `high`, both included.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Interval {
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Interval {
+    pub const EMPTY: Self = Self { low: f64::INFINITY, high: f64::NEG_INFINITY };
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.low > self.high
+    }
+
+    /// This runs for every sample of a graph, and `min` and `max` would spend time on NaN.
+    #[inline(always)]
+    pub fn include(&mut self, value: f64) {
+        self.low = if value < self.low { value } else { self.low };
+        self.high = if value > self.high { value } else { self.high };
+    }
+
+    /// 0 at `low` and 1 at `high`. Halves are used, so that an interval as wide as a float allows does not overflow.
+    #[inline(always)]
+    pub fn share_of(&self, value: f64) -> f64 {
+        (value / 2.0 - self.low / 2.0) / (self.high / 2.0 - self.low / 2.0)
+    }
+}
+
 /// The fewest decimals that show `number`, but no more than are worth reading.
 pub(super) fn decimals(number: f64) -> usize {
     let most = match number.abs() {
@@ -10,74 +42,83 @@ pub(super) fn decimals(number: f64) -> usize {
         0.01.. => 3,
         _ => 5,
     };
-    let is_whole = |decimals: &usize| {
-        let scaled = number * 10f64.powi(*decimals as i32);
+    let is_enough = |&decimals: &usize| {
+        let scaled = number * 10f64.powi(decimals as i32);
         (scaled - scaled.round()).abs() <= scaled.abs().min(1.0) * 1e-5
     };
-    (0..most).find(is_whole).unwrap_or(most)
+    (0..most).find(is_enough).unwrap_or(most)
 }
 
-pub(super) fn number(number: f64, decimals: usize) -> String {
-    match number.abs() {
-        size if !size.is_finite() => Value::Number(number).to_string(),
-        size if size >= 1e15 || size > 0.0 && size < 1e-4 => format!("{number:.2e}"),
+pub(super) fn format(number: f64, decimals: usize) -> String {
+    let size = number.abs();
+    if !size.is_finite() {
+        Value::Number(number).to_string()
+    } else if size >= 1e15 || (size > 0.0 && size < TINY) {
+        format!("{number:.2e}")
+    } else {
         // Adding zero turns -0 into 0.
-        _ => format!("{:.decimals$}", number + 0.0),
+        format!("{:.decimals$}", number + 0.0)
     }
 }
 
-/// As [`number`], but within about seven characters.
-fn brief(value: f64, decimals: usize) -> String {
-    match value.abs() {
-        1e15.. => format!("{value:.1e}"),
-        1e12.. => format!("{:.2}T", value / 1e12),
-        1e9.. => format!("{:.2}G", value / 1e9),
-        1e6.. => format!("{:.2}M", value / 1e6),
-        1e4.. => number(value, 0),
-        1.0.. => number(value, decimals.min(2)),
-        _ => number(value, decimals),
+/// As [`format()`], but within about seven characters.
+fn format_briefly(number: f64, decimals: usize) -> String {
+    match number.abs() {
+        1e15.. => format!("{number:.1e}"),
+        1e12.. => format!("{:.2}T", number / 1e12),
+        1e9.. => format!("{:.2}G", number / 1e9),
+        1e6.. => format!("{:.2}M", number / 1e6),
+        1e4.. => format(number, 0),
+        100.0.. => format(number, decimals.min(1)),
+        1.0.. => format(number, decimals.min(2)),
+        _ => format(number, decimals),
     }
 }
 
 /// Rising numbers, briefly unless that would make the first and the last look the same.
 pub(super) fn distinct<const N: usize>(values: [f64; N], decimals: usize) -> [String; N] {
-    let briefly = values.map(|value| brief(value, if value.abs() >= 100.0 { decimals.min(1) } else { decimals }));
+    let briefly = values.map(|value| format_briefly(value, decimals));
     let gap = values[N - 1] - values[0];
     if briefly[0] != briefly[N - 1] || gap <= 0.0 {
         return briefly;
     }
-    values.map(|value| format!("{value:.*}", (1.0 - gap.log10().floor()).clamp(0.0, 12.0) as usize))
+    let decimals = (1.0 - gap.log10().floor()).clamp(0.0, 12.0) as usize;
+    values.map(|value| format!("{value:.decimals$}"))
 }
 
-/// Round bounds that hold `low` and `high`, with 0 as one of them when that wastes little of the range.
-pub(super) fn round_bounds(mut low: f64, mut high: f64) -> (f64, f64) {
+/// Round ends that hold `needed`, with 0 as one of them when that wastes little of the range.
+pub(super) fn rounded_outwards(needed: Interval) -> Interval {
+    let Interval { mut low, mut high } = needed;
     if low >= 0.0 && (low <= high / 2.0 || low == high) {
         low = 0.0;
     } else if high <= 0.0 && (high >= low / 2.0 || low == high) {
         high = 0.0;
     }
-    if low == high {
-        return (0.0, 1.0);
+    if low >= high {
+        return Interval { low: 0.0, high: 1.0 };
     }
     let quarter = high / 4.0 - low / 4.0;
     let power = 10f64.powf(quarter.log10().floor());
-    let step = [1.0, 2.0, 5.0, 10.0]
-        .map(|factor| factor * power)
-        .into_iter()
-        .find(|&step| step >= quarter / 2.0)
-        .unwrap_or(power);
-    let bounds = ((low / step).floor() * step, (high / step).ceil() * step);
-    if bounds.0.is_finite() && bounds.1.is_finite() && bounds.0 < bounds.1 { bounds } else { (low, high) }
+    let steps = [power, 2.0 * power, 5.0 * power, 10.0 * power];
+    let step = steps.into_iter().find(|&step| step >= quarter / 2.0).unwrap_or(power);
+    let rounded = Interval { low: (low / step).floor() * step, high: (high / step).ceil() * step };
+    let is_usable = rounded.low.is_finite() && rounded.high.is_finite() && rounded.low < rounded.high;
+    if is_usable { rounded } else { Interval { low, high } }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn round_bounds(low: f64, high: f64) -> (f64, f64) {
+        let rounded = rounded_outwards(Interval { low, high });
+        (rounded.low, rounded.high)
+    }
+
     #[test]
     fn decimals_are_as_few_as_show_the_number() {
         let shown = [16.0, 16.4, 16.666_666, 0.125, 12_345.678, 0.000_012, -0.0, f64::from(16.4f32)]
-            .map(|n| number(n, decimals(n)));
+            .map(|n| format(n, decimals(n)));
         assert_eq!(shown, ["16", "16.4", "16.67", "0.125", "12345.7", "1.20e-5", "0", "16.4"]);
     }
 

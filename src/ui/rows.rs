@@ -1,128 +1,161 @@
-//! Rows of text: labels, names with their values, and tables.
+//! Rows of text: labels, names with their values, the log, and tables.
 
-use super::brush::Brush;
-use super::table::{Cell, Column, Fitted};
+use super::painter::Painter;
+use super::table::Table;
 use super::theme::{COLUMN, FAINT, LABEL, ROW, TEXT};
 use crate::color::Color;
 use crate::error::Result;
 use crate::geometry::Rect;
 
 /// The widest that a log line or a text value makes its panel.
-pub(super) const GREEDY_WIDTH: f64 = 56.0 * COLUMN;
-const GAP: f64 = 2.0 * COLUMN;
+pub(super) const MAX_TEXT_WIDTH: f64 = 56.0 * COLUMN;
+/// What is left between a name and its value, and between columns, when there is room.
+pub(super) const GAP: f64 = 2.0 * COLUMN;
+/// A value has room for a few more digits than it may need, so that the panel seldom has to grow.
+const LEAST_VALUE_WIDTH: f64 = 6.0 * COLUMN;
+const MAX_UNIT_WIDTH: f64 = 8.0 * COLUMN;
+const UNIT_GAP: f64 = COLUMN / 2.0;
 
-/// A name at the left, and a value at the right with its unit.
-#[derive(Clone)]
-pub(super) struct Pair {
-    pub name: String,
-    pub value: String,
-    pub unit: String,
+/// A value as it is shown.
+pub(super) struct ValueText {
+    pub text: String,
+    /// A number keeps to the right of its column, and is never cut.
     pub is_number: bool,
-    pub name_color: Color,
-    pub color: Color,
 }
 
-impl Pair {
+/// A name at the left, and a value at the right with its unit.
+pub(super) struct ValueRow {
+    pub name: String,
+    pub value: ValueText,
+    pub unit: String,
+    pub name_color: Color,
+    pub value_color: Color,
+}
+
+impl ValueRow {
+    pub fn new(name: String, value: ValueText) -> Self {
+        Self { name, value, unit: String::new(), name_color: LABEL, value_color: TEXT }
+    }
+
     pub fn waiting(name: String) -> Self {
-        Self { name, value: "waiting".into(), unit: String::new(), is_number: false, name_color: LABEL, color: FAINT }
+        Self { value_color: FAINT, ..Self::new(name, ValueText { text: "waiting".into(), is_number: false }) }
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>() + self.name.len() + self.value.text.len() + self.unit.len()
     }
 
     /// The width without the unit, which has a column of its own.
-    pub fn width(&self, brush: &mut Brush<'_>) -> f64 {
-        // Room for a few more digits, so that the panel seldom has to grow.
-        brush.width(&self.name).min(GREEDY_WIDTH) + GAP + brush.width(&self.value).clamp(6.0 * COLUMN, GREEDY_WIDTH)
+    pub fn width(&self, painter: &mut Painter<'_>) -> f64 {
+        let name_width = painter.width(&self.name).min(MAX_TEXT_WIDTH);
+        let value_width = painter.width(&self.value.text).clamp(LEAST_VALUE_WIDTH, MAX_TEXT_WIDTH);
+        name_width + GAP + value_width
     }
 
-    pub fn unit_width(&self, brush: &mut Brush<'_>) -> f64 {
-        if self.unit.is_empty() { 0.0 } else { COLUMN / 2.0 + brush.width(&self.unit).min(8.0 * COLUMN) }
+    pub fn unit_width(&self, painter: &mut Painter<'_>) -> f64 {
+        if self.unit.is_empty() { 0.0 } else { UNIT_GAP + painter.width(&self.unit).min(MAX_UNIT_WIDTH) }
     }
 
-    pub fn draw(&self, brush: &mut Brush<'_>, row: Rect, unit_width: f64) -> Result<()> {
+    pub fn draw(&self, painter: &mut Painter<'_>, row: Rect, unit_width: f64) -> Result<()> {
         let width = row.width - unit_width;
         // A number is never cut for its name's sake, though a name keeps at least its ellipsis. Text shares the room.
-        let name_share = if self.is_number { 0.0 } else { brush.width(&self.name).min(width / 2.0) + GAP };
-        let used =
-            brush.right(Rect { x: row.x + name_share, width: width - name_share, ..row }, &self.value, self.color)?;
-        let room = width - used;
-        brush.left(Rect { width: (room - COLUMN).max(room.min(COLUMN)), ..row }, &self.name, self.name_color)?;
-        let unit = Rect { x: row.x + width + COLUMN / 2.0, width: unit_width - COLUMN / 2.0, ..row };
-        brush.left(unit, &self.unit, FAINT).map(drop)
+        let name_share = if self.value.is_number { 0.0 } else { painter.width(&self.name).min(width / 2.0) + GAP };
+        let value_place = Rect { x: row.x + name_share, width: width - name_share, ..row };
+        let left_over = width - painter.right(value_place, &self.value.text, self.value_color)?;
+        let name_place = Rect { width: (left_over - COLUMN).max(left_over.min(COLUMN)), ..row };
+        painter.left(name_place, &self.name, self.name_color)?;
+        let unit_place = Rect { x: row.x + width + UNIT_GAP, width: unit_width - UNIT_GAP, ..row };
+        painter.left(unit_place, &self.unit, FAINT)?;
+        Ok(())
     }
 }
 
 pub(super) enum Rows {
-    Lines(Vec<String>, Color),
+    Label {
+        lines: Vec<String>,
+        color: Color,
+    },
     /// The newest lines are the ones to keep.
     Log(Vec<String>),
-    Pairs(Vec<Pair>),
-    Table {
-        has_header: bool,
-        rows: Vec<Vec<Cell>>,
-        columns: Vec<Column>,
-    },
+    Values(Vec<ValueRow>),
+    Table(Table),
 }
 
 /// Rows that give way when the panel does not fit the screen.
 pub(super) struct List {
     pub rows: Rows,
-    /// Rows that were never fetched, since no screen could show them.
-    pub beyond: usize,
+    /// The count of further rows, which were never fetched since no screen could show them.
+    pub unfetched: usize,
 }
 
 impl List {
+    fn fetched(&self) -> usize {
+        match &self.rows {
+            Rows::Label { lines, .. } | Rows::Log(lines) => lines.len(),
+            Rows::Values(rows) => rows.len(),
+            Rows::Table(table) => table.rows.len(),
+        }
+    }
+
     pub fn len(&self) -> usize {
-        self.beyond
-            + match &self.rows {
-                Rows::Lines(lines, _) | Rows::Log(lines) => lines.len(),
-                Rows::Pairs(pairs) => pairs.len(),
-                Rows::Table { rows, .. } => rows.len(),
+        self.fetched().saturating_add(self.unfetched)
+    }
+
+    pub fn value_rows(&self) -> &[ValueRow] {
+        if let Rows::Values(rows) = &self.rows { rows } else { &[] }
+    }
+
+    pub fn bytes(&self) -> usize {
+        match &self.rows {
+            Rows::Label { lines, .. } | Rows::Log(lines) => {
+                lines.iter().map(|line| size_of::<String>() + line.len()).sum()
             }
+            Rows::Values(rows) => rows.iter().map(ValueRow::bytes).sum(),
+            Rows::Table(table) => table.bytes(),
+        }
     }
 
-    pub fn pairs(&self) -> &[Pair] {
-        if let Rows::Pairs(pairs) = &self.rows { pairs } else { &[] }
-    }
-
-    pub fn width(&self, brush: &mut Brush<'_>) -> f64 {
-        let widest =
-            |brush: &mut Brush<'_>, lines: &[String]| lines.iter().map(|line| brush.width(line)).fold(0.0, f64::max);
-        let own = match &self.rows {
-            Rows::Lines(lines, _) => widest(brush, lines),
-            Rows::Log(lines) => widest(brush, lines).min(GREEDY_WIDTH),
-            Rows::Pairs(_) => 0.0,
-            Rows::Table { columns, .. } => columns.iter().map(|column| column.width + GAP).sum::<f64>() - GAP,
+    pub fn width(&self, painter: &mut Painter<'_>) -> f64 {
+        let mut widest = |lines: &[String]| lines.iter().map(|line| painter.width(line)).fold(0.0, f64::max);
+        let width = match &self.rows {
+            Rows::Label { lines, .. } => widest(lines),
+            Rows::Log(lines) => widest(lines).min(MAX_TEXT_WIDTH),
+            Rows::Values(_) => 0.0,
+            Rows::Table(table) => table.width(),
         };
-        if self.beyond > 0 { own.max(brush.width(&more(self.len()))) } else { own }
+        if self.unfetched > 0 { width.max(painter.width(&more_label(self.len()))) } else { width }
     }
 
-    /// Draws at most `count` rows from the top of `place`. The last says how many are left out.
-    pub fn draw(&self, brush: &mut Brush<'_>, place: Rect, count: usize, unit_width: f64) -> Result<()> {
-        let row = |index: usize| Rect { y: place.y + index as f64 * ROW, height: ROW, ..place };
-        let is_cut = self.len() > count && !matches!(self.rows, Rows::Log(_));
-        let shown = (count - usize::from(is_cut)).min(self.len() - self.beyond);
-        let fitted = if let Rows::Table { columns, .. } = &self.rows {
-            Fitted::new(columns, place.width)
-        } else {
-            Fitted::default()
-        };
-        for index in 0..shown {
-            match &self.rows {
-                Rows::Lines(lines, color) => _ = brush.left(row(index), &lines[index], *color)?,
-                Rows::Log(lines) => _ = brush.left(row(index), &lines[lines.len() - shown + index], LABEL)?,
-                Rows::Pairs(pairs) => pairs[index].draw(brush, row(index), unit_width)?,
-                Rows::Table { has_header, rows, .. } => {
-                    let color = if *has_header && index == 0 { FAINT } else { TEXT };
-                    fitted.draw(brush, row(index), &rows[index], color)?;
+    /// Draws at most `max_rows` from the top of `place`. The last of them says how many are left out.
+    pub fn draw(&self, painter: &mut Painter<'_>, place: Rect, max_rows: usize, unit_width: f64) -> Result<()> {
+        let row = |index: usize| Rect { y: place.y + index as f64 * ROW, ..place };
+        let has_more_label = self.len() > max_rows && !matches!(self.rows, Rows::Log(_));
+        let shown = self.fetched().min(if has_more_label { max_rows - 1 } else { max_rows });
+        match &self.rows {
+            Rows::Label { lines, color } => {
+                for (index, line) in lines[..shown].iter().enumerate() {
+                    painter.left(row(index), line, *color)?;
                 }
             }
+            Rows::Log(lines) => {
+                for (index, line) in lines[lines.len() - shown..].iter().enumerate() {
+                    painter.left(row(index), line, LABEL)?;
+                }
+            }
+            Rows::Values(rows) => {
+                for (index, value_row) in rows[..shown].iter().enumerate() {
+                    value_row.draw(painter, row(index), unit_width)?;
+                }
+            }
+            Rows::Table(table) => table.draw(painter, place, shown)?,
         }
-        if is_cut {
-            brush.left(row(shown), &more(self.len() - shown), FAINT)?;
+        if has_more_label {
+            painter.left(row(shown), &more_label(self.len() - shown), FAINT)?;
         }
         Ok(())
     }
 }
 
-pub(super) fn more(count: usize) -> String {
+pub(super) fn more_label(count: usize) -> String {
     format!("and {count} more")
 }

@@ -1,81 +1,129 @@
-//! The columns of a table, and how they give way in a narrow panel.
+//! A table, and how its columns give way in a narrow panel.
 
-use super::brush::Brush;
-use super::rows::GREEDY_WIDTH;
-use super::theme::{COLUMN, FAINT};
+use super::painter::{FIT_SLACK, Painter};
+use super::rows::{GAP, MAX_TEXT_WIDTH, ValueText};
+use super::theme::{COLUMN, FAINT, ROW, TEXT};
 use crate::color::Color;
 use crate::error::Result;
 use crate::geometry::Rect;
 
+const MAX_CELL_WIDTH: f64 = MAX_TEXT_WIDTH / 2.0;
 /// Text is cut no shorter than this.
-const NARROWEST: f64 = 4.0 * COLUMN;
+const LEAST_CUT_WIDTH: f64 = 4.0 * COLUMN;
 
-pub(super) struct Cell {
-    pub text: String,
-    pub is_number: bool,
-}
-
-impl Cell {
-    pub fn width(&self, brush: &mut Brush<'_>) -> f64 {
-        brush.width(&self.text).min(GREEDY_WIDTH / 2.0)
-    }
+pub(super) struct Table {
+    /// The header, if there is one, is the first.
+    pub rows: Vec<Vec<ValueText>>,
+    pub has_header: bool,
+    pub columns: Vec<TableColumn>,
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Column {
-    pub width: f64,
-    /// The width of its widest number.
-    pub numbers: f64,
+pub(super) struct TableColumn {
+    width: f64,
+    widest_number: f64,
 }
 
-impl Column {
-    pub fn widen(&mut self, width: f64, is_number: bool) {
-        self.width = self.width.max(width);
-        if is_number {
-            self.numbers = self.numbers.max(width);
+impl Table {
+    pub fn column_count(&self) -> usize {
+        self.rows.iter().map(Vec::len).max().unwrap_or(0)
+    }
+
+    /// Makes `column` wide enough for the cells at this index.
+    pub fn widen(&self, painter: &mut Painter<'_>, index: usize, column: &mut TableColumn) {
+        for (row, cells) in self.rows.iter().enumerate() {
+            let Some(cell) = cells.get(index) else { continue };
+            let width = painter.width(&cell.text).min(MAX_CELL_WIDTH);
+            column.width = column.width.max(width);
+            // The header of a column of numbers is aligned as they are, but may be cut.
+            if cell.is_number && !self.is_header(row) {
+                column.widest_number = column.widest_number.max(width);
+            }
         }
+    }
+
+    fn is_header(&self, row: usize) -> bool {
+        self.has_header && row == 0
+    }
+
+    pub fn width(&self) -> f64 {
+        self.columns.iter().map(|column| column.width + GAP).sum::<f64>() - GAP
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.rows.iter().flatten().map(|cell| size_of::<ValueText>() + cell.text.len()).sum()
+    }
+
+    /// Draws so many rows from the top of `place`.
+    pub fn draw(&self, painter: &mut Painter<'_>, place: Rect, row_count: usize) -> Result<()> {
+        let columns = FittedColumns::new(&self.columns, place.width);
+        for (index, cells) in self.rows[..row_count].iter().enumerate() {
+            let row = Rect { y: place.y + index as f64 * ROW, ..place };
+            columns.draw_row(painter, row, cells, if self.is_header(index) { FAINT } else { TEXT })?;
+        }
+        Ok(())
     }
 }
 
 /// The columns that a row has room for.
-#[derive(Default)]
-pub(super) struct Fitted {
+struct FittedColumns {
     widths: Vec<f64>,
     /// Whether the last ones are left out, and an ellipsis stands for them.
-    is_cut: bool,
+    has_ellipsis: bool,
 }
 
-impl Fitted {
+impl FittedColumns {
     /// The widest text is cut first, and a number never is. If that is not enough, the last columns are left out.
-    pub fn new(columns: &[Column], room: f64) -> Self {
-        let cut = |count: usize, most: f64| {
-            let width = |column: &Column| column.width.min(most.max(column.numbers));
-            Self { widths: columns[..count].iter().map(width).collect(), is_cut: count < columns.len() }
-        };
-        let fits = |fitted: &Self| fitted.gap(room + 0.5) >= COLUMN;
-        let count = (1..=columns.len()).rfind(|&count| fits(&cut(count, NARROWEST))).unwrap_or(0);
-        let mut widths = std::iter::successors(Some(GREEDY_WIDTH / 2.0), |most| Some(most - COLUMN));
-        widths.find_map(|most| Some(cut(count, most)).filter(|it| most <= NARROWEST || fits(it))).unwrap_or_default()
+    fn new(columns: &[TableColumn], room: f64) -> Self {
+        let mut count = columns.len();
+        while count > 0 && !Self::cut(columns, count, LEAST_CUT_WIDTH).fits(room) {
+            count -= 1;
+        }
+        let mut text_width = MAX_CELL_WIDTH;
+        loop {
+            let fitted = Self::cut(columns, count, text_width);
+            if text_width <= LEAST_CUT_WIDTH || fitted.fits(room) {
+                return fitted;
+            }
+            text_width -= COLUMN;
+        }
+    }
+
+    /// The first `count` columns, with their text no wider than `text_width`.
+    fn cut(columns: &[TableColumn], count: usize, text_width: f64) -> Self {
+        let width = |column: &TableColumn| column.width.min(text_width.max(column.widest_number));
+        Self { widths: columns[..count].iter().map(width).collect(), has_ellipsis: count < columns.len() }
+    }
+
+    fn fits(&self, room: f64) -> bool {
+        self.gap(room + FIT_SLACK) >= COLUMN
     }
 
     /// The space between columns that spreads them over `room`. For a lone one, it is as much as the column can spare.
     fn gap(&self, room: f64) -> f64 {
-        let spare = room - self.widths.iter().sum::<f64>() - COLUMN * f64::from(self.is_cut);
-        match self.widths.len() + usize::from(self.is_cut) {
-            0 | 1 => spare + COLUMN,
-            count => spare / (count - 1) as f64,
+        let mut spare = room - self.widths.iter().sum::<f64>();
+        let mut count = self.widths.len();
+        if self.has_ellipsis {
+            spare -= COLUMN;
+            count += 1;
         }
+        if count > 1 { spare / (count - 1) as f64 } else { spare + COLUMN }
     }
 
-    pub fn draw(&self, brush: &mut Brush<'_>, row: Rect, cells: &[Cell], color: Color) -> Result<()> {
-        let (mut x, gap) = (row.x, self.gap(row.width));
+    fn draw_row(&self, painter: &mut Painter<'_>, row: Rect, cells: &[ValueText], color: Color) -> Result<()> {
+        let gap = self.gap(row.width);
+        let mut x = row.x;
         for (cell, &width) in cells.iter().zip(&self.widths) {
             let place = Rect { x, width, ..row };
-            if cell.is_number { brush.right(place, &cell.text, color) } else { brush.left(place, &cell.text, color) }?;
+            if cell.is_number {
+                painter.right(place, &cell.text, color)?;
+            } else {
+                painter.left(place, &cell.text, color)?;
+            }
             x += width + gap;
         }
         if cells.len() > self.widths.len() {
-            brush.right(row, "…", FAINT)?;
+            painter.right(row, "…", FAINT)?;
         }
         Ok(())
     }

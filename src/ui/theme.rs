@@ -8,8 +8,8 @@ pub const PANEL: Color = Color(0x171A_21F0);
 pub const TEXT: Color = Color(0xE8EB_F1FF);
 pub const LABEL: Color = Color(0xA9B2_C3FF);
 pub const FAINT: Color = Color(0x7881_92FF);
-/// Plot areas, tracks and rules.
-pub const WELL: Color = Color(0xFFFF_FF0F);
+/// The backgrounds of plots, the tracks of bars, and separators.
+pub const PLOT: Color = Color(0xFFFF_FF0F);
 pub const TRACK: Color = Color(0xFFFF_FF1C);
 pub const RULE: Color = Color(0xFFFF_FF24);
 pub const WARNING: Color = Color(0xFFC8_57FF);
@@ -29,10 +29,15 @@ pub fn on_light(color: Color) -> Color {
         TEXT => PANEL.with_alpha(0xFF),
         LABEL => Color(0x3F47_56FF),
         FAINT => Color(0x666F_80FF),
-        WELL | TRACK | RULE => Color::TRANSPARENT.with_alpha(color.alpha()),
-        _ if SERIES.contains(&color) || color == WARNING => Color(color.0 >> 1 & 0x7F7F_7F00 | 0xFF),
+        PLOT | TRACK | RULE => Color::TRANSPARENT.with_alpha(color.alpha()),
+        _ if SERIES.contains(&color) || color == WARNING => half_as_bright(color),
         _ => color,
     }
+}
+
+fn half_as_bright(color: Color) -> Color {
+    let [red, green, blue, _] = color.components();
+    Color(u32::from_be_bytes([red / 2, green / 2, blue / 2, 0xFF]))
 }
 
 /// Every gap is a multiple of this.

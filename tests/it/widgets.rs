@@ -1,5 +1,7 @@
 //! Panels and widgets.
 
+mod options;
+
 use luahud::{Color, Panel, Rect, TreeRow};
 
 use crate::harness::{render, render_in, try_render};
