@@ -1,12 +1,18 @@
 //! The command line.
 
 use std::ffi::OsString;
-use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
+use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, Parser, Subcommand, ValueHint};
+use clap::error::ErrorKind;
+use clap::parser::ValueSource;
+use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueHint};
+use luahud::feed::process;
+use luahud::feed::wrap::Wrapped;
 use luahud::{Color, Follow, Hotkey, OptionNames, Options, limits};
+
+use super::values::{parse_address, parse_color, parse_follow, parse_fps, parse_name, parse_scale, parse_size};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -26,15 +32,45 @@ pub struct Arguments {
     #[command(flatten)]
     pub overlay: OverlayArguments,
     #[command(flatten)]
-    pub guards: Guards,
+    pub limits: ScriptLimits,
     /// The overlay's name, by which send and ctl find it
-    #[arg(long, global = true, default_value = luahud::feed::DEFAULT_NAME, value_parser = name)]
+    #[arg(long, global = true, default_value = luahud::feed::DEFAULT_NAME, value_parser = parse_name)]
     pub name: String,
+}
+
+impl Arguments {
+    /// Reads the command line. Wrong usage ends the process, and that includes an option that would have no effect.
+    pub fn read() -> Self {
+        let matches = Self::command().get_matches();
+        let arguments = Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+        if let Some(mistake) = arguments.find_mistake(&matches) {
+            Self::command().error(ErrorKind::ArgumentConflict, mistake).exit();
+        }
+        arguments
+    }
+
+    fn find_mistake(&self, matches: &ArgMatches) -> Option<String> {
+        let Some(command) = &self.command else { return self.overlay.find_mistake() };
+        if self.overlay != OverlayArguments::default() {
+            return Some("a command's options go after its name".into());
+        }
+        let mut unused_options = Vec::new();
+        if !matches!(command, Command::Render { .. } | Command::Check(_) | Command::Bench(_)) {
+            unused_options.extend(["trust", "time_limit", "memory_limit"].map(|id| (id, "runs no script")));
+        }
+        if !matches!(command, Command::Send { .. } | Command::Ctl(_) | Command::Doctor) {
+            unused_options.push(("name", "reaches no overlay"));
+        }
+        let command_name = matches.subcommand_name()?;
+        let (id, reason) =
+            unused_options.into_iter().find(|(id, _)| matches.value_source(id) == Some(ValueSource::CommandLine))?;
+        Some(format!("--{} has no effect on {command_name}, which {reason}", id.replace('_', "-")))
+    }
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Limits")]
-pub struct Guards {
+pub struct ScriptLimits {
     /// Let scripts write files, start programs and load native modules
     #[arg(long, global = true)]
     trust: bool,
@@ -46,7 +82,7 @@ pub struct Guards {
     memory_limit: u32,
 }
 
-impl Guards {
+impl ScriptLimits {
     pub fn options(&self) -> Options {
         Options {
             trust: self.trust,
@@ -66,28 +102,31 @@ pub struct OverlayArguments {
     /// A program to run. Its output is read and passed through, and its window is followed
     #[arg(last = true)]
     pub program: Vec<OsString>,
+    /// Give the program a terminal for its output, even where that goes to a file or a pipe
+    #[arg(long)]
+    pub pty: bool,
     /// Use an ordinary window instead of an overlay
     #[arg(long, conflicts_with_all = ["follow", "monitor"])]
     pub windowed: bool,
     /// The window's size, or the most that the overlay covers
-    #[arg(long, value_name = "WxH", value_parser = size)]
+    #[arg(long, value_name = "WxH", value_parser = parse_size)]
     pub size: Option<(u32, u32)>,
     /// The monitor, by name or by number from 0 [default: the primary one]
     #[arg(long, value_name = "N|NAME", conflicts_with = "follow")]
     pub monitor: Option<String>,
     /// Sit on the window that has this in its title, or this id
-    #[arg(long, value_name = "TITLE|0xID", value_parser = follow)]
+    #[arg(long, value_name = "TITLE|0xID", value_parser = parse_follow)]
     pub follow: Option<Follow>,
     /// Frames a second [default: 60]
-    #[arg(long, value_name = "N", value_parser = |text: &str| number(text, 0.01, 10_000.0))]
+    #[arg(long, value_name = "N", value_parser = parse_fps)]
     pub fps: Option<f64>,
     /// Device pixels to a logical pixel [default: the desktop's]
-    #[arg(long, value_name = "S", value_parser = scale)]
+    #[arg(long, value_name = "S", value_parser = parse_scale)]
     pub scale: Option<f64>,
     /// Also take lines from UDP packets. The address is loopback unless one is given
-    #[arg(long, value_name = "[ADDRESS:]PORT", value_parser = address)]
+    #[arg(long, value_name = "[ADDRESS:]PORT", value_parser = parse_address)]
     pub udp: Option<SocketAddr>,
-    /// The process that proc.cpu, proc.memory and proc.threads describe
+    /// The process that proc.cpu, proc.memory and proc.threads describe, with its descendants
     #[arg(long)]
     pub pid: Option<u32>,
     /// The key that shows and hides the HUD [default: ctrl+shift+f12]
@@ -96,9 +135,25 @@ pub struct OverlayArguments {
     /// Show the HUD's own cost
     #[arg(long)]
     pub stats: bool,
-    /// Given by the relay to the overlay that it starts: the program's process.
+    /// The wrapper gives this to the overlay that it starts.
     #[arg(long, hide = true)]
-    pub wrapped: Option<u32>,
+    pub wrapped: Option<Wrapped>,
+}
+
+impl OverlayArguments {
+    fn find_mistake(&self) -> Option<String> {
+        if self.wrapped.is_some() {
+            // The wrapper has checked the same arguments.
+            return None;
+        }
+        if self.pty && self.program.is_empty() {
+            return Some("--pty is for a program that luahud runs; name one after --".into());
+        }
+        match self.pid {
+            Some(id) if !process::is_running(id) => Some(format!("--pid {id} names no running process")),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Subcommand)]
@@ -106,18 +161,18 @@ pub enum Command {
     /// Draw scripts to a PNG file, with no display
     Render {
         #[command(flatten)]
-        run: Offline,
+        offline: OfflineArguments,
         /// The file to write
         #[arg(short, long, value_name = "FILE.png")]
         output: PathBuf,
         /// A colour behind the HUD [default: transparent]
-        #[arg(long, value_name = "COLOR", value_parser = color)]
+        #[arg(long, value_name = "COLOR", value_parser = parse_color)]
         background: Option<Color>,
     },
     /// Load scripts and run frames, with no GL and no display
-    Check(Offline),
+    Check(OfflineArguments),
     /// Time whole frames, with no display
-    Bench(Offline),
+    Bench(OfflineArguments),
     /// Send a line, or else standard input, to a running overlay
     Send {
         /// Words that are joined into one line
@@ -146,15 +201,15 @@ pub enum Command {
 }
 
 #[derive(Args)]
-pub struct Offline {
+pub struct OfflineArguments {
     /// Lua scripts, drawn in this order
     #[arg(value_name = "SCRIPT", required = true, value_hint = ValueHint::FilePath)]
     pub scripts: Vec<PathBuf>,
     /// The picture's size in logical pixels
-    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse_size)]
     pub size: (u32, u32),
     /// Device pixels to a logical pixel
-    #[arg(long, value_name = "S", default_value = "1", value_parser = scale)]
+    #[arg(long, value_name = "S", default_value = "1", value_parser = parse_scale)]
     pub scale: f64,
     /// Frames to run, 1/60 s apart [default: 1, or 300 for bench]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
@@ -189,50 +244,4 @@ pub enum Action {
     Status,
     /// End the overlay. A program that it started runs on
     Quit,
-}
-
-fn name(text: &str) -> Result<String, &'static str> {
-    if text.is_empty() || text.contains('/') { Err("use a word without '/'") } else { Ok(text.into()) }
-}
-
-fn size(text: &str) -> Result<(u32, u32), String> {
-    let side = |side: &str| side.parse().ok().filter(|side| (1..=limits::PICTURE_SIDE).contains(side));
-    let size = text.split_once(['x', 'X']).and_then(|(width, height)| side(width).zip(side(height)));
-    size.ok_or_else(|| {
-        format!("write a width and a height, as in 1280x720, from 1 to the limit of {}", limits::PICTURE_SIDE)
-    })
-}
-
-fn number(text: &str, least: f64, most: f64) -> Result<f64, String> {
-    text.parse()
-        .ok()
-        .filter(|number| (least..=most).contains(number))
-        .ok_or_else(|| format!("write a number from {least} to {most}"))
-}
-
-fn scale(text: &str) -> Result<f64, String> {
-    number(text, 0.1, 16.0)
-}
-
-fn color(text: &str) -> Result<Color, luahud::Error> {
-    let packed = text
-        .strip_prefix("0x")
-        .filter(|digits| digits.len() == 8)
-        .and_then(|digits| u32::from_str_radix(digits, 16).ok());
-    packed.map_or_else(|| text.parse(), |packed| Ok(Color(packed)))
-}
-
-fn follow(text: &str) -> Result<Follow, &'static str> {
-    match text.strip_prefix("0x").map(|digits| u32::from_str_radix(digits, 16)) {
-        Some(Ok(id)) => Ok(Follow::Window(id.into())),
-        _ if text.is_empty() => Err("write a part of the window's title, or its id as xwininfo prints it"),
-        _ => Ok(Follow::Title(text.into())),
-    }
-}
-
-fn address(text: &str) -> Result<SocketAddr, &'static str> {
-    let on_loopback = text.parse::<u16>().ok().map(|port| (Ipv4Addr::LOCALHOST, port).into());
-    on_loopback
-        .or_else(|| text.to_socket_addrs().ok()?.next())
-        .ok_or("write a port, as in 47269, or an address and a port, as in 0.0.0.0:47269")
 }

@@ -2,31 +2,38 @@
 
 use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use luahud::{Error, Result};
 
 use super::print;
 
+const SCRIPT: &str = "hud.lua";
+/// Each file's name and contents.
 const FILES: [(&str, &str); 3] = [
-    ("hud.lua", include_str!("../../scripts/starter.lua")),
+    (SCRIPT, include_str!("../../scripts/starter.lua")),
     ("types/luahud.lua", include_str!("../../scripts/types/luahud.lua")),
     (".luarc.json", include_str!("../../scripts/.luarc.json")),
 ];
 
 pub fn run(folder: &Path) -> Result<()> {
-    let place = |name: &str| if folder == Path::new(".") { name.into() } else { folder.join(name) };
+    let path_of = |name: &str| if folder == Path::new(".") { name.into() } else { folder.join(name) };
     for (name, contents) in FILES {
-        let path = place(name);
-        let folders = path.parent().map_or(Ok(()), fs::create_dir_all);
-        match folders.map(|()| File::create_new(&path).and_then(|mut file| file.write_all(contents.as_bytes()))) {
-            Ok(Ok(())) => print(format!("wrote {}\n", path.display())),
-            Ok(Err(cause)) if cause.kind() == ErrorKind::AlreadyExists => {
-                print(format!("kept {}, which is already there\n", path.display()))
+        let path: PathBuf = path_of(name);
+        let unwritable = |cause| Error::io(format!("cannot write {}", path.display()), cause);
+        if let Some(parent) = path.parent() {
+            fs::create_dir_all(parent).map_err(unwritable)?;
+        }
+        match File::create_new(&path) {
+            Ok(mut file) => {
+                file.write_all(contents.as_bytes()).map_err(unwritable)?;
+                print(format!("wrote {}\n", path.display()))?;
             }
-            Ok(Err(cause)) | Err(cause) => return Err(Error::new(format!("cannot write {}: {cause}", path.display()))),
+            Err(cause) if cause.kind() == ErrorKind::AlreadyExists => {
+                print(format!("kept {}, which is already there\n", path.display()))?;
+            }
+            Err(cause) => return Err(unwritable(cause)),
         }
     }
-    print(format!("Start it, then edit it and save: luahud {:?}\n", place(FILES[0].0)));
-    Ok(())
+    print(format!("Start it, then edit it and save: luahud {:?}\n", path_of(SCRIPT)))
 }

@@ -6,17 +6,18 @@ mod doctor;
 mod init;
 mod offline;
 mod overlay;
-mod relay;
+mod values;
+mod wrap;
 
 use std::fmt::Display;
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
 use luahud::{Error, Result};
 
-use self::args::{Arguments, Command, OverlayArguments};
+use self::args::{Arguments, Command};
 
 pub fn main() -> ExitCode {
     // Font libraries panic on some damaged files. That is caught, and reported as an error of the script.
@@ -26,72 +27,75 @@ pub fn main() -> ExitCode {
             report(panic);
         }
     }));
-    run(Arguments::parse()).unwrap_or_else(|cause| {
-        say(cause);
-        ExitCode::FAILURE
-    })
+    match run(Arguments::read()) {
+        Ok(code) => code,
+        Err(cause) => {
+            say(cause);
+            ExitCode::FAILURE
+        }
+    }
 }
 
-fn run(Arguments { command, overlay, guards, name }: Arguments) -> Result<ExitCode> {
+fn run(Arguments { command, overlay, limits, name }: Arguments) -> Result<ExitCode> {
     let Some(command) = command else {
-        return if overlay.program.is_empty() {
-            overlay::run(overlay, guards.options(), &name)
-        } else {
-            relay::run(&overlay)
-        };
-    };
-    if overlay != OverlayArguments::default() {
-        Arguments::command()
-            .error(clap::error::ErrorKind::ArgumentConflict, "a command's options go after its name")
-            .exit();
-    }
-    let mut text = Vec::new();
-    match command {
-        Command::Render { run, output, background } => {
-            return offline::render(&run, guards.options(), &output, background);
+        overlay::check_scripts_exist(&overlay.scripts)?;
+        if !overlay.program.is_empty() {
+            return Ok(wrap::run(overlay, name));
         }
-        Command::Check(run) => return offline::check(&run, guards.options()),
-        Command::Bench(run) => return offline::bench(&run, guards.options()),
-        Command::Doctor => return Ok(doctor::run()),
+        overlay::run(overlay, limits.options(), &name)?;
+        return Ok(ExitCode::SUCCESS);
+    };
+    match command {
+        Command::Render { offline, output, background } => {
+            return offline::render(&offline, limits.options(), &output, background);
+        }
+        Command::Check(offline) => return offline::check(&offline, limits.options()),
+        Command::Bench(offline) => return offline::bench(&offline, limits.options()),
+        Command::Doctor => return doctor::run(&name),
         Command::Send { words } => control::send(&name, &words)?,
         Command::Ctl(action) => control::act(&name, &action)?,
         Command::Init { folder } => init::run(&folder)?,
-        Command::Completions { shell } => {
-            clap_complete::generate(shell, &mut Arguments::command(), "luahud", &mut text)
-        }
-        Command::Manual => clap_mangen::Man::new(Arguments::command())
-            .render(&mut text)
-            .map_err(|cause| Error::new(cause.to_string()))?,
+        Command::Completions { shell } => print_completions(shell)?,
+        Command::Manual => print_manual()?,
     }
-    print(text);
     Ok(ExitCode::SUCCESS)
 }
 
+fn print_completions(shell: clap_complete::Shell) -> Result<()> {
+    let mut text = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "luahud", &mut text);
+    print(text)
+}
+
+fn print_manual() -> Result<()> {
+    let mut text = Vec::new();
+    let manual = clap_mangen::Man::new(Arguments::command());
+    manual.render(&mut text).map_err(|cause| Error::io("cannot make the manual page", cause))?;
+    print(text)
+}
+
 /// Writes to standard output. A reader that has left is no error.
-fn print(text: impl AsRef<[u8]>) {
-    let _ = std::io::stdout().write_all(text.as_ref()).and_then(|()| std::io::stdout().flush());
+fn print(text: impl AsRef<[u8]>) -> Result<()> {
+    let mut stdout = io::stdout();
+    match stdout.write_all(text.as_ref()).and_then(|()| stdout.flush()) {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::io("cannot write to standard output", cause))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// Writes a line of our own to standard error.
 fn say(message: impl Display) {
-    let _ = std::io::stderr().write_all(luahud::printable(&format!("luahud: {message}\n")).as_bytes());
-}
-
-/// Whether this process was started with a signal ignored, as under nohup.
-#[allow(unsafe_code)]
-fn is_ignored(signal: i32) -> bool {
-    // SAFETY: zeroes are a valid `sigaction`, and with no new action the call only reads.
-    unsafe {
-        let mut action: libc::sigaction = std::mem::zeroed();
-        libc::sigaction(signal, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
-    }
+    let _ = io::stderr().write_all(luahud::printable(&format!("luahud: {message}\n")).as_bytes());
 }
 
 fn write_file(path: &Path, contents: &[u8]) -> Result<()> {
-    std::fs::write(path, contents).map_err(|cause| Error::new(format!("cannot write {}: {cause}", path.display())))
+    std::fs::write(path, contents).map_err(|cause| Error::io(format!("cannot write {}", path.display()), cause))
 }
 
-fn png(image: &luahud::Image) -> Result<Vec<u8>> {
+fn encode_png(image: &luahud::Image) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    image.write_png(&mut bytes).map(|()| bytes)
+    image.write_png(&mut bytes)?;
+    Ok(bytes)
 }

@@ -4,6 +4,9 @@ mod client;
 #[cfg(feature = "lua")]
 mod command;
 mod grammar;
+#[cfg(feature = "cli")]
+pub mod process;
+mod process_tree;
 mod socket;
 #[cfg(feature = "lua")]
 mod source;
@@ -11,26 +14,30 @@ mod splitter;
 mod system;
 #[cfg(feature = "lua")]
 mod tail;
-mod terminal;
+#[cfg(feature = "cli")]
+pub mod wrap;
 
 use std::io::{self, Read};
 use std::net::{SocketAddr, UdpSocket};
 
 pub use self::client::Client;
-use self::grammar::{Parsed, Verdict};
-pub use self::socket::{Connection, DEFAULT_NAME, Listener};
+pub use self::grammar::line_from_words;
+use self::grammar::{LineKind, LineParser};
+pub use self::socket::{Connection, DEFAULT_NAME, Listener, running_overlays};
 #[cfg(feature = "lua")]
 pub(crate) use self::source::{Source, SourceKind, SourceSpec};
 pub use self::splitter::Splitter;
 pub use self::system::sample_system;
-pub use self::terminal::pseudo_terminal;
-use crate::error::{Result, error};
-use crate::limits;
+use crate::error::{Error, Result};
 use crate::store::{Loss, Store};
 use crate::sync::spawn;
+pub use crate::sys::pty::pseudo_terminal;
+use crate::{limits, sys};
 
 /// Starts the line in which a [`Client`] says how many lines it had to drop.
-const DROPPED: &str = "\0dropped ";
+const DROPPED_MARK: &str = "\0dropped ";
+/// Goes before a line whose end may be missing. Such a line is only logged, since `hp=1` may be the start of `hp=100`.
+const CUT_MARK: &str = "\0cut ";
 const READ_BYTES: usize = 64 << 10;
 
 /// Reads one stream of lines into a store: logfmt, JSON, `name: number`, Teleplot, or anything else as the log.
@@ -47,16 +54,17 @@ const READ_BYTES: usize = 64 << 10;
 /// ```
 pub struct Feed {
     splitter: Splitter,
-    sink: Sink,
+    writer: StoreWriter,
 }
 
-struct Sink {
+/// Puts whole lines into a store.
+struct StoreWriter {
     store: Store,
-    parsed: Parsed,
+    parser: LineParser,
 }
 
-impl Sink {
-    fn take(&mut self, line: &[u8], time: f64) {
+impl StoreWriter {
+    fn write(&mut self, line: &[u8], time: f64) {
         if line.len() > limits::LINE_BYTES {
             return self.store.table().lose(Loss::LongLine, 1);
         }
@@ -69,19 +77,33 @@ impl Sink {
             }
         };
         let line = line.strip_prefix('\u{FEFF}').unwrap_or(line);
-        if let Some(Ok(count)) = line.strip_prefix(DROPPED).map(str::parse::<u32>) {
-            return self.store.table().lose(Loss::Backlog, count.into());
+        if line.starts_with('\0') {
+            if let Some(Ok(count)) = line.strip_prefix(DROPPED_MARK).map(str::parse::<u32>) {
+                return self.store.table().lose(Loss::Backlog, count.into());
+            }
+            if let Some(cut_line) = line.strip_prefix(CUT_MARK) {
+                return self.write_cut(cut_line.as_bytes());
+            }
         }
-        let verdict = self.parsed.parse(line);
+        let kind = self.parser.parse(line);
         let mut table = self.store.table();
-        match verdict {
-            Verdict::TooDeep => return table.lose(Loss::DeepJson, 1),
-            Verdict::Log if !line.trim_ascii().is_empty() => table.log(line),
-            Verdict::Log | Verdict::Data => {}
+        match kind {
+            LineKind::TooDeep => return table.lose(Loss::DeepJson, 1),
+            LineKind::Log if !line.trim_ascii().is_empty() => table.log(line),
+            LineKind::Log | LineKind::Data => {}
         }
         table.receive(line);
-        for (key, value, unit, age) in self.parsed.drain() {
-            table.set(key, value, unit, time - age);
+        for field in self.parser.take_fields() {
+            table.set(field.key, field.value, field.unit, time - field.age);
+        }
+    }
+
+    #[cold]
+    fn write_cut(&mut self, line: &[u8]) {
+        if line.len() > limits::LINE_BYTES {
+            self.store.table().lose(Loss::LongLine, 1);
+        } else if !line.trim_ascii().is_empty() {
+            self.store.table().log(&String::from_utf8_lossy(line));
         }
     }
 }
@@ -89,31 +111,45 @@ impl Sink {
 impl Feed {
     /// A feed into this store.
     pub fn new(store: Store) -> Self {
-        Self { splitter: Splitter::default(), sink: Sink { store, parsed: Parsed::default() } }
+        Self { splitter: Splitter::default(), writer: StoreWriter { store, parser: LineParser::default() } }
     }
 
     /// Puts `prefix` before every key.
     pub fn with_prefix(mut self, prefix: &str) -> Self {
-        self.sink.parsed.prefix = prefix.to_owned();
+        self.writer.parser.prefix = prefix.to_owned();
         self
     }
 
     /// Takes the next bytes of the stream. A line may be split across calls.
     pub fn push(&mut self, bytes: &[u8]) {
-        let time = self.sink.store.now();
-        self.splitter.push(bytes, |line| self.sink.take(line, time));
+        let time = self.writer.store.now();
+        self.splitter.push(bytes, |line| self.writer.write(line, time));
     }
 
-    /// Takes a last line that has no line break.
+    /// Ends the stream, and takes a last line that has no line break.
+    ///
+    /// If the stream ends just where a C program's buffer would, that program has probably crashed in the middle of
+    /// the line. The line is then only logged.
     pub fn finish(&mut self) {
-        let time = self.sink.store.now();
-        self.splitter.finish(|line| self.sink.take(line, time));
+        if self.splitter.seems_cut() {
+            return self.finish_cut();
+        }
+        let time = self.writer.store.now();
+        self.splitter.finish(|line| self.writer.write(line, time));
+    }
+
+    /// Ends a stream that was broken off. A last line that has no line break is only logged.
+    pub fn finish_cut(&mut self) {
+        self.splitter.finish(|line| self.writer.write_cut(line));
     }
 
     /// Reads a stream to its end.
     pub fn read_from(&mut self, reader: impl Read) -> io::Result<()> {
         let result = read_chunks(reader, |bytes| self.push(bytes));
-        self.finish();
+        match result {
+            Ok(()) => self.finish(),
+            Err(_) => self.finish_cut(),
+        }
         result
     }
 
@@ -122,13 +158,17 @@ impl Feed {
     /// The store's clock ends at the last line.
     pub fn replay(&mut self, reader: impl Read, step: f64) -> io::Result<()> {
         let mut lines = 0.0;
-        let mut take = |line: &[u8]| {
-            self.sink.store.set_time(lines * step);
-            self.sink.take(line, lines * step);
+        let mut write_next = |line: &[u8]| {
+            self.writer.store.set_time(lines * step);
+            self.writer.write(line, lines * step);
             lines += 1.0;
         };
-        read_chunks(reader, |bytes| self.splitter.push(bytes, &mut take))?;
-        self.splitter.finish(take);
+        read_chunks(reader, |bytes| self.splitter.push(bytes, &mut write_next))?;
+        if self.splitter.seems_cut() {
+            self.finish_cut();
+        } else {
+            self.splitter.finish(write_next);
+        }
         Ok(())
     }
 }
@@ -150,19 +190,19 @@ fn read_chunks(mut reader: impl Read, mut chunk: impl FnMut(&[u8])) -> io::Resul
 ///
 /// Packets carry data only, and Teleplot's forms need no `>`.
 pub fn listen_udp(address: SocketAddr, store: Store) -> Result<SocketAddr> {
-    let unbound = |cause| error!("cannot listen on UDP {address}: {cause}; choose another port");
+    let unbound = |cause| Error::io(format!("cannot listen on UDP {address}"), cause).with_cure("choose another port");
     let socket = UdpSocket::bind(address).map_err(unbound)?;
-    // Room for bursts. The kernel grants what it allows.
-    let _ = rustix::net::sockopt::set_socket_recv_buffer_size(&socket, limits::BACKLOG_BYTES);
+    sys::socket::enlarge_receive_buffer(&socket, limits::BACKLOG_BYTES);
     let bound = socket.local_addr().map_err(unbound)?;
     spawn("udp", move || {
         let mut feed = Feed::new(store);
-        feed.sink.parsed.bare_teleplot = true;
+        feed.writer.parser.takes_bare_teleplot = true;
         let mut packet = vec![0; READ_BYTES];
         loop {
             if let Ok(length) = socket.recv(&mut packet) {
                 feed.push(&packet[..length]);
-                feed.finish();
+                // A packet comes whole, so its last line is complete.
+                feed.push(b"\n");
             }
         }
     })?;

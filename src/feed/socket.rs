@@ -1,83 +1,128 @@
 //! The socket of a running overlay, which only its user can reach.
 //!
 //! What is written to it is data. A control request is told apart by something that no text can forge: it comes with
-//! a file descriptor, on which the answer goes back.
+//! a second stream attached, on which the answer goes back.
 
-use std::fs::{DirBuilder, File};
-use std::io::{self, IoSlice, IoSliceMut, Read, Write};
-use std::mem::MaybeUninit;
+use std::fs::{File, TryLockError};
+use std::io::{self, Read};
 use std::net::Shutdown;
-use std::os::fd::{AsFd, OwnedFd};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
-use std::os::unix::net::{UnixListener, UnixStream};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
-
-use rustix::net::{
-    self, RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer, SendAncillaryMessage, SendFlags,
-};
 
 use super::{Feed, READ_BYTES};
 use crate::error::{Error, Result, error, excerpt, fail};
 use crate::store::Store;
 use crate::sync::spawn;
+use crate::sys::socket::{self, LocalListener, LocalStream};
 
 /// The name of an overlay that was given none.
 pub const DEFAULT_NAME: &str = "default";
 const ANSWER_TIME: Duration = Duration::from_secs(10);
+/// How long the listener pauses when it is out of descriptors or threads, which only senders that leave can mend.
+const CROWDED_TIME: Duration = Duration::from_millis(50);
+const MAX_NAMESAKES: u32 = 999;
+/// The first byte of an answer.
+const GRANTED: u8 = b'+';
+const REFUSED: u8 = b'-';
 
-/// `luahud` in the user's runtime folder, made if need be, and checked to be the user's alone.
-fn folder() -> Result<PathBuf> {
-    let user = rustix::process::geteuid().as_raw();
-    let folder = match std::env::var_os("XDG_RUNTIME_DIR").filter(|folder| !folder.is_empty()) {
-        Some(runtime) => PathBuf::from(runtime).join("luahud"),
-        None => std::env::temp_dir().join(format!("luahud-{user}")),
-    };
-    let unusable = |cause| {
-        error!("cannot use {} for the socket: {cause}; set XDG_RUNTIME_DIR to a folder of your own", folder.display())
-    };
-    DirBuilder::new().recursive(true).mode(0o700).create(&folder).map_err(unusable)?;
-    let about = folder.symlink_metadata().map_err(unusable)?;
-    if !about.is_dir() || about.uid() != user || about.mode() & 0o077 != 0 {
-        return Err(unusable(io::Error::other("it must be a real folder that you own, with mode 700")));
-    }
-    Ok(folder)
+fn unusable_folder(folder: &Path, cause: io::Error) -> Error {
+    let error = Error::io(format!("cannot use {} for the socket", folder.display()), cause);
+    error.with_cure("set XDG_RUNTIME_DIR to a folder of your own")
 }
 
-fn path(name: &str) -> Result<PathBuf> {
-    if name.is_empty() || name.contains(['/', '\0']) {
-        fail!("'{}' cannot name an overlay; use a word without '/'", excerpt(name));
+/// Tries the folders in turn, making each if need be. The error is that of the best one.
+fn in_first_usable_folder<T>(mut attempt: impl FnMut(&Path) -> io::Result<T>) -> Result<T> {
+    let mut first_error = None;
+    for folder in socket::folders() {
+        match socket::make_private_folder(&folder).and_then(|()| attempt(&folder)) {
+            Ok(result) => return Ok(result),
+            Err(cause) => _ = first_error.get_or_insert_with(|| unusable_folder(&folder, cause)),
+        }
     }
-    Ok(folder()?.join(format!("{name}.sock")))
+    Err(first_error.unwrap_or_else(|| error!(NotFound, "there is no folder for the socket")))
+}
+
+/// The folder in which an overlay would make its socket.
+#[cfg(feature = "cli")]
+pub(super) fn usable_folder() -> Result<PathBuf> {
+    in_first_usable_folder(|folder| Ok(folder.to_owned()))
+}
+
+/// The folders that are there and may be trusted. A client makes none.
+fn trusted_folders() -> impl Iterator<Item = PathBuf> {
+    socket::folders().into_iter().filter(|folder| socket::check_private_folder(folder).is_ok())
+}
+
+fn check_name(name: &str) -> Result<()> {
+    if name.is_empty() || name.contains(['/', '\0']) {
+        fail!(InvalidInput, "'{}' cannot name an overlay; use a word without '/'", excerpt(name));
+    }
+    Ok(())
+}
+
+fn socket_path(folder: &Path, name: &str) -> PathBuf {
+    folder.join(format!("{name}.sock"))
+}
+
+pub(super) fn connect_without_waiting(name: &str) -> Option<LocalStream> {
+    check_name(name).ok()?;
+    trusted_folders().find_map(|folder| socket::connect_without_waiting(&socket_path(&folder, name)).ok())
+}
+
+/// The names of this user's overlays that are running, in order.
+pub fn running_overlays() -> Vec<String> {
+    let mut names = Vec::new();
+    for folder in trusted_folders() {
+        let Ok(entries) = folder.read_dir() else { continue };
+        for entry in entries.flatten() {
+            if let Some(name) = entry.file_name().to_string_lossy().strip_suffix(".sock")
+                && socket::connect_without_waiting(&entry.path()).is_ok()
+            {
+                names.push(name.to_owned());
+            }
+        }
+    }
+    names.sort();
+    names.dedup();
+    names
 }
 
 /// The socket of this process's overlay. Dropping it removes the file.
 pub struct Listener {
     name: String,
     path: PathBuf,
-    socket: UnixListener,
-    /// Held for as long as the name is ours. The kernel frees it however the process ends.
+    socket: LocalListener,
+    /// This is held for as long as the name is ours. The kernel frees it however the process ends.
     _lock: File,
 }
 
 impl Listener {
     /// Takes `name`, or the first of `name-2`, `name-3` and so on that no running overlay has.
+    ///
+    /// The socket is in the user's runtime folder, or if that cannot be used, in the temporary one.
     pub fn bind(name: &str) -> Result<Self> {
-        for number in 1..1000 {
-            let name = if number == 1 { name.to_owned() } else { format!("{name}-{number}") };
-            let path = path(&name)?;
-            let unbound = |cause| error!("cannot make the socket {}: {cause}", path.display());
-            let lock = File::create(path.with_extension("lock")).map_err(unbound)?;
-            if lock.try_lock().is_ok() {
-                // A killed overlay leaves its socket behind.
-                let _ = std::fs::remove_file(&path);
-                let socket = UnixListener::bind(&path).map_err(unbound)?;
-                let _ = std::fs::set_permissions(&path, std::os::unix::fs::PermissionsExt::from_mode(0o600));
-                return Ok(Self { name, path, socket, _lock: lock });
+        check_name(name)?;
+        let listener = in_first_usable_folder(|folder| Self::bind_in(folder, name))?;
+        listener.ok_or_else(|| {
+            error!(LimitExceeded, "too many overlays are named {name}; quit some, or choose another name")
+        })
+    }
+
+    /// `None` if every name is taken.
+    fn bind_in(folder: &Path, wanted_name: &str) -> io::Result<Option<Self>> {
+        for number in 1..=MAX_NAMESAKES {
+            let name = if number == 1 { wanted_name.to_owned() } else { format!("{wanted_name}-{number}") };
+            let path = socket_path(folder, &name);
+            let lock = File::create(path.with_extension("lock"))?;
+            match lock.try_lock() {
+                // Any socket that is there was left behind by an overlay that was killed.
+                Ok(()) => return Ok(Some(Self { name, socket: socket::listen(&path)?, path, _lock: lock })),
+                Err(TryLockError::WouldBlock) => {}
+                Err(TryLockError::Error(cause)) => return Err(cause),
             }
         }
-        fail!("too many overlays are named {name}; quit some, or choose another name")
+        Ok(None)
     }
 
     /// The name that it got.
@@ -86,20 +131,21 @@ impl Listener {
     }
 
     /// The socket's file.
-    pub fn path(&self) -> &std::path::Path {
+    pub fn path(&self) -> &Path {
         &self.path
     }
 
     /// Feeds lines to `store` and answers requests with `answer`, on threads that last as long as the process.
     pub fn serve(&self, store: Store, answer: impl Fn(&str) -> Result<Vec<u8>> + Send + Sync + 'static) -> Result<()> {
-        let socket = self.socket.try_clone().map_err(|cause| error!("cannot serve the socket: {cause}"))?;
+        let socket = self.socket.try_clone().map_err(|cause| Error::io("cannot serve the socket", cause))?;
         let answer = Arc::new(answer);
         spawn("socket", move || {
             for stream in socket.incoming() {
-                let (store, answer) = (store.clone(), answer.clone());
-                if !stream.is_ok_and(|stream| spawn("sender", move || _ = converse(&stream, store, &*answer)).is_ok()) {
-                    // Out of descriptors or threads, which only other senders leaving can mend.
-                    std::thread::sleep(Duration::from_millis(50));
+                let store = store.clone();
+                let answer = answer.clone();
+                let start_thread = |stream| spawn("sender", move || _ = serve_sender(&stream, store, &*answer)).ok();
+                if stream.ok().and_then(start_thread).is_none() {
+                    std::thread::sleep(CROWDED_TIME);
                 }
             }
         })?;
@@ -113,72 +159,81 @@ impl Drop for Listener {
     }
 }
 
-fn converse(stream: &UnixStream, store: Store, answer: &dyn Fn(&str) -> Result<Vec<u8>>) -> io::Result<()> {
-    let mut first = vec![0; READ_BYTES];
-    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
-    let mut extras = RecvAncillaryBuffer::new(&mut space);
-    let receive = || net::recvmsg(stream, &mut [IoSliceMut::new(&mut first)], &mut extras, RecvFlags::CMSG_CLOEXEC);
-    let length = rustix::io::retry_on_intr(receive)?.bytes;
-    let reply: Option<OwnedFd> = extras.drain().find_map(|extra| match extra {
-        RecvAncillaryMessage::ScmRights(mut descriptors) => descriptors.next(),
-        _ => None,
-    });
-    let Some(reply) = reply else { return Feed::new(store).read_from(first[..length].chain(stream)) };
-    let message = match answer(&String::from_utf8_lossy(&first[..length])) {
-        Ok(body) => [b"+", &body[..]].concat(),
-        Err(refusal) => format!("-{refusal}").into_bytes(),
+fn serve_sender(stream: &LocalStream, store: Store, answer: &dyn Fn(&str) -> Result<Vec<u8>>) -> io::Result<()> {
+    let mut buffer = vec![0; READ_BYTES];
+    let received = socket::receive(stream, &mut buffer)?;
+    let first_bytes = &buffer[..received.length];
+    let Some(reply_stream) = received.attached else { return Feed::new(store).read_from(first_bytes.chain(stream)) };
+    let reply = match answer(&String::from_utf8_lossy(first_bytes)) {
+        Ok(body) => [&[GRANTED], &body[..]].concat(),
+        Err(refusal) => [&[REFUSED], refusal.message().as_bytes()].concat(),
     };
-    UnixStream::from(reply).write_all(&message)
+    socket::send_all(&reply_stream, &reply)
 }
 
 /// A connection to a running overlay. Its calls wait for the overlay; a [`Client`](super::Client) does not.
-pub struct Connection(pub(super) UnixStream);
+pub struct Connection(LocalStream);
 
 impl Connection {
-    /// Connects to the overlay of this name.
+    /// Connects to the overlay of this name. The error's kind is `NotFound` if none is running.
     pub fn open(name: &str) -> Result<Self> {
-        let path = path(name)?;
-        UnixStream::connect(&path).map(Self).map_err(|_| {
-            let sockets = path.parent().and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
-            let live = sockets.map(|entry| entry.path()).filter(|path| UnixStream::connect(path).is_ok());
-            let mut names: Vec<String> = live.filter_map(|path| Some(path.file_stem()?.to_str()?.to_owned())).collect();
-            names.sort();
-            match names.join(", ") {
-                others if others.is_empty() => error!("no overlay is running; start one with: luahud"),
-                others => error!("no overlay named '{}' is running; choose one with --name: {others}", excerpt(name)),
+        check_name(name)?;
+        for folder in trusted_folders() {
+            if let Ok(stream) = LocalStream::connect(socket_path(&folder, name)) {
+                return Ok(Self(stream));
             }
-        })
+        }
+        if let Some(best_folder) = socket::folders().first()
+            && best_folder.symlink_metadata().is_ok()
+            && let Err(cause) = socket::check_private_folder(best_folder)
+        {
+            return Err(unusable_folder(best_folder, cause));
+        }
+        if running_overlays().is_empty() {
+            fail!(NotFound, "no overlay is running");
+        }
+        fail!(NotFound, "no overlay named '{}' is running", excerpt(name))
     }
 
     /// Sends all that `lines` holds, and returns once the overlay has taken it.
-    pub fn send(mut self, mut lines: impl Read) -> Result<()> {
-        let mut send = || {
-            io::copy(&mut lines, &mut self.0)?;
-            self.0.shutdown(Shutdown::Write)?;
-            self.0.set_read_timeout(Some(ANSWER_TIME))?;
-            self.0.read(&mut [0])
-        };
-        send().map(drop).map_err(|cause| error!("cannot send to the overlay: {cause}"))
+    pub fn send(self, lines: impl Read) -> Result<()> {
+        self.send_and_wait(lines).map_err(|cause| Error::io("cannot send to the overlay", cause))
+    }
+
+    fn send_and_wait(self, mut lines: impl Read) -> io::Result<()> {
+        let Self(mut stream) = self;
+        let mut buffer = vec![0; READ_BYTES];
+        loop {
+            match lines.read(&mut buffer) {
+                Ok(0) => break,
+                Ok(length) => socket::send_all(&stream, &buffer[..length])?,
+                Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
+                Err(cause) => return Err(cause),
+            }
+        }
+        stream.shutdown(Shutdown::Write)?;
+        // The overlay closes its end when it has taken the last line.
+        stream.set_read_timeout(Some(ANSWER_TIME))?;
+        stream.read_to_end(&mut Vec::new())?;
+        Ok(())
     }
 
     /// Makes a control request and returns the answer.
     pub fn request(self, request: &str) -> Result<Vec<u8>> {
-        let exchange = || -> io::Result<Vec<u8>> {
-            let (mut ours, theirs) = UnixStream::pair()?;
-            let descriptors = [theirs.as_fd()];
-            let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
-            let mut extras = SendAncillaryBuffer::new(&mut space);
-            extras.push(SendAncillaryMessage::ScmRights(&descriptors));
-            net::sendmsg(&self.0, &[IoSlice::new(request.as_bytes())], &mut extras, SendFlags::NOSIGNAL)?;
-            drop(theirs);
-            let mut answer = Vec::new();
-            ours.set_read_timeout(Some(ANSWER_TIME))?;
-            ours.read_to_end(&mut answer).map(|_| answer)
-        };
-        match &exchange().map_err(|cause| error!("the overlay does not answer: {cause}"))?[..] {
-            [b'+', body @ ..] => Ok(body.to_vec()),
-            [b'-', refusal @ ..] => Err(Error::new(String::from_utf8_lossy(refusal))),
-            _ => fail!("the overlay ended before it answered"),
+        let reply = self.exchange(request).map_err(|cause| Error::io("the overlay does not answer", cause))?;
+        match &reply[..] {
+            [GRANTED, body @ ..] => Ok(body.to_vec()),
+            [REFUSED, refusal @ ..] => fail!(InvalidState, "{}", String::from_utf8_lossy(refusal)),
+            _ => fail!(InvalidState, "the overlay ended before it answered"),
         }
+    }
+
+    fn exchange(&self, request: &str) -> io::Result<Vec<u8>> {
+        let (mut reply_stream, overlays_end) = LocalStream::pair()?;
+        socket::send_with_stream(&self.0, request.as_bytes(), overlays_end)?;
+        reply_stream.set_read_timeout(Some(ANSWER_TIME))?;
+        let mut reply = Vec::new();
+        reply_stream.read_to_end(&mut reply)?;
+        Ok(reply)
     }
 }

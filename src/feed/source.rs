@@ -1,23 +1,22 @@
 //! A source of lines that a script asked for, running on a thread of its own.
 
 use std::ffi::OsString;
-use std::os::fd::{AsFd, BorrowedFd};
-use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
+use std::sync::Arc;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use rustix::event::{PollFd, PollFlags, poll};
-
-use super::{Feed, command, tail};
-use crate::error::{Result, error};
+use super::command::RepeatedCommand;
+use super::{Feed, tail};
+use crate::error::{Error, Result};
 use crate::store::Store;
 use crate::sync::spawn;
 use crate::sys::file::Access;
+use crate::sys::wait::Flag;
 
 /// How long a HUD on a simulated clock waits for a source's first lines.
-const SETTLE_TIME: Duration = Duration::from_millis(500);
+const CATCH_UP_TIME: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum SourceKind {
@@ -35,39 +34,48 @@ pub(crate) struct SourceSpec {
 impl SourceSpec {
     /// The file to follow, if it is not there.
     pub fn absent_file(&self) -> Option<&Path> {
-        if let SourceKind::Tail(path) = &self.kind
-            && !path.exists()
-        {
-            Some(path)
-        } else {
-            None
+        match &self.kind {
+            SourceKind::Tail(path) if !path.exists() => Some(path),
+            _ => None,
         }
     }
 }
 
 /// Dropping it stops its thread, and its child if it has one.
+///
+/// A tail has one descriptor open, and a command two.
 pub(crate) struct Source {
     pub spec: SourceSpec,
-    stop: Option<UnixStream>,
+    /// Dropping this tells the thread to stop.
+    keep_running: Option<mpsc::Sender<()>>,
+    /// Wakes a thread that waits for a command's output.
+    stop_flag: Option<Arc<Flag>>,
     thread: Option<JoinHandle<()>>,
 }
 
 /// What a source's thread works with.
-pub(super) struct Task {
+pub(super) struct SourceContext {
     pub feed: Feed,
     pub store: Store,
-    stop: UnixStream,
-    /// Dropped once the source has read what was there at its start.
-    pub unsettled: Option<mpsc::Sender<()>>,
+    keep_running: mpsc::Receiver<()>,
+    /// Dropping this says that the source has read what was there at its start.
+    catching_up: Option<mpsc::Sender<()>>,
 }
 
-impl Task {
-    /// Waits for `input` to be readable, or for the time to pass. Says whether to go on.
-    pub fn wait(&self, input: Option<BorrowedFd<'_>>, time: Option<Duration>) -> bool {
-        let watched = [Some(self.stop.as_fd()), input].into_iter().flatten();
-        let mut events: Vec<_> = watched.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN)).collect();
-        let time = time.and_then(|time| time.try_into().ok());
-        rustix::io::retry_on_intr(|| poll(&mut events, time.as_ref())).is_ok() && events[0].revents().is_empty()
+/// The source has been dropped, so its thread must end.
+pub(super) struct Stopped;
+
+impl SourceContext {
+    /// Waits for the time to pass.
+    pub fn pause(&self, time: Duration) -> Result<(), Stopped> {
+        match self.keep_running.recv_timeout(time) {
+            Err(RecvTimeoutError::Disconnected) => Err(Stopped),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn note_caught_up(&mut self) {
+        self.catching_up = None;
     }
 }
 
@@ -78,27 +86,39 @@ impl Source {
 
     /// `access` says which files a tail may read. It is checked each time that the path is opened.
     pub fn start_with(spec: SourceSpec, store: &Store, access: Access) -> Result<Self> {
-        let (ours, stop) = UnixStream::pair().map_err(|cause| error!("cannot start a source: {cause}"))?;
-        let (unsettled, settled) = mpsc::channel();
-        let feed = Feed::new(store.clone()).with_prefix(&spec.prefix);
-        let task = Task { feed, store: store.clone(), stop, unsettled: Some(unsettled) };
+        let (keep_running, threads_keep_running) = mpsc::channel();
+        let (catching_up, caught_up) = mpsc::channel();
+        let mut context = SourceContext {
+            feed: Feed::new(store.clone()).with_prefix(&spec.prefix),
+            store: store.clone(),
+            keep_running: threads_keep_running,
+            catching_up: Some(catching_up),
+        };
+        let mut stop_flag = None;
         let thread = match spec.kind.clone() {
-            SourceKind::Tail(path) => spawn("tail", move || tail::run(task, &path, access)),
+            SourceKind::Tail(path) => spawn("tail", move || _ = tail::run(&mut context, &path, access))?,
             SourceKind::Command { argv, folder, every } => {
-                spawn("command", move || command::run(task, &argv, &folder, every))
+                let flag = Arc::new(Flag::new().map_err(|cause| Error::io("cannot start a source", cause))?);
+                stop_flag = Some(flag.clone());
+                let command = RepeatedCommand { argv, folder, every, stop_flag: flag };
+                spawn("command", move || _ = command.run(&mut context))?
             }
-        }?;
+        };
         if store.is_simulated() {
-            let _ = settled.recv_timeout(SETTLE_TIME);
+            let _ = caught_up.recv_timeout(CATCH_UP_TIME);
         }
-        Ok(Self { spec, stop: Some(ours), thread: Some(thread) })
+        Ok(Self { spec, keep_running: Some(keep_running), stop_flag, thread: Some(thread) })
     }
 }
 
 impl Drop for Source {
     fn drop(&mut self) {
-        // Shutting down wakes the thread even while a child that is being started holds a copy of the descriptor.
-        let _ = self.stop.take().map(|stop| stop.shutdown(std::net::Shutdown::Both));
-        let _ = self.thread.take().map(JoinHandle::join);
+        self.keep_running = None;
+        if let Some(flag) = &self.stop_flag {
+            flag.raise();
+        }
+        if let Some(thread) = self.thread.take() {
+            let _ = thread.join();
+        }
     }
 }

@@ -36,18 +36,22 @@ impl Stats {
     pub fn of(numbers: impl IntoIterator<Item = f64>) -> Option<Self> {
         let mut numbers: Vec<f64> = numbers.into_iter().collect();
         numbers.retain(|number| number.is_finite());
-        let (count, first) = (numbers.len(), *numbers.first()?);
-        let (mut min, mut max, mut sum) = (first, first, 0.0f64);
+        let count = numbers.len();
+        let mut min = *numbers.first()?;
+        let mut max = min;
+        let mut sum = 0.0f64;
         for &number in &numbers {
             min = if number < min { number } else { min };
             max = if number > max { number } else { max };
             sum += number;
         }
         let share = |number: &f64| number / count as f64;
+        // Huge numbers can overflow their sum, but not the sum of their shares.
         let mean = if sum.is_finite() { share(&sum) } else { numbers.iter().map(share).sum() };
         let rank = |percent: usize| (count * percent).div_ceil(100) - 1;
-        let p50 = *numbers.select_nth_unstable_by(rank(50), f64::total_cmp).1;
-        let p99 = *numbers[rank(50)..].select_nth_unstable_by(rank(99) - rank(50), f64::total_cmp).1;
+        let (_, &mut p50, _) = numbers.select_nth_unstable_by(rank(50), f64::total_cmp);
+        let upper_half = &mut numbers[rank(50)..];
+        let (_, &mut p99, _) = upper_half.select_nth_unstable_by(rank(99) - rank(50), f64::total_cmp);
         Some(Self { count, min, max, mean: mean.clamp(min, max), p50, p99 })
     }
 }

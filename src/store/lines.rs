@@ -10,8 +10,9 @@ pub(super) struct Lines {
     bytes: VecDeque<u8>,
     /// Where each line starts, counted in bytes from the first line ever.
     starts: VecDeque<u64>,
-    /// Bytes, and lines, ever added.
+    /// How many bytes were ever added.
     end: u64,
+    /// How many lines were ever added.
     pub total: u64,
 }
 
@@ -35,12 +36,16 @@ impl Lines {
     }
 
     /// The kept lines from this number on.
-    pub fn from(&self, number: u64) -> impl Iterator<Item = String> {
-        let base = self.end - self.bytes.len() as u64;
-        (number.saturating_sub(self.first()) as usize..self.starts.len()).map(move |index| {
-            let (start, end) = (self.starts[index] - base, self.starts.get(index + 1).unwrap_or(&self.end) - base);
-            let bytes = self.bytes.range(start as usize..end as usize).copied().collect();
-            String::from_utf8(bytes).unwrap_or_default()
-        })
+    pub fn starting_at(&self, number: u64) -> impl Iterator<Item = String> {
+        let first_index = number.saturating_sub(self.first()) as usize;
+        (first_index..self.starts.len()).map(|index| self.line(index))
+    }
+
+    fn line(&self, index: usize) -> String {
+        let forgotten_bytes = self.end - self.bytes.len() as u64;
+        let start = self.starts[index] - forgotten_bytes;
+        let end = self.starts.get(index + 1).unwrap_or(&self.end) - forgotten_bytes;
+        let bytes = self.bytes.range(start as usize..end as usize).copied().collect();
+        String::from_utf8(bytes).unwrap_or_default()
     }
 }

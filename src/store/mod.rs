@@ -1,5 +1,7 @@
 //! Values, their histories, and the log. They live outside Lua, and any thread may use them.
 
+#[cfg(feature = "lua")]
+mod draft;
 mod history;
 mod lines;
 mod notices;
@@ -8,17 +10,18 @@ mod table;
 mod value;
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, Weak};
 use std::time::Instant;
 
-use rustix::time::{ClockId, clock_gettime};
-
 pub use self::history::{Sample, Stats};
-pub(crate) use self::notices::{Due, Loss};
-use self::order::Natural;
+pub(crate) use self::notices::{DueNotices, Loss};
+use self::order::NaturalKey;
+use self::table::SharedTime;
 pub(crate) use self::table::Table;
 pub use self::value::Value;
 use crate::sync::lock;
+use crate::sys::clock::Tick;
+use crate::sys::per_process::PerProcess;
 
 /// The latest value of a key.
 #[derive(Clone, Debug, PartialEq)]
@@ -42,18 +45,31 @@ enum Clock {
     Simulated(Arc<AtomicU64>),
 }
 
-type Sampler = Box<dyn Fn() + Send + Sync>;
+/// Asks for fresh values of the built-in keys.
+type SampleRequest = Box<dyn Fn() + Send + Sync>;
 
 struct Shared {
-    table: Mutex<Table>,
+    table: PerProcess<Mutex<Table>>,
     clock: Clock,
     /// The store that a draft reads through to.
     parent: Option<Store>,
     /// Called before the built-in figures are read.
-    sampler: OnceLock<Sampler>,
+    sample_request: OnceLock<SampleRequest>,
+}
+
+/// A handle that does not keep its store alive.
+#[derive(Clone)]
+pub(crate) struct WeakStore(Weak<Shared>);
+
+impl WeakStore {
+    pub fn upgrade(&self) -> Option<Store> {
+        self.0.upgrade().map(Store)
+    }
 }
 
 /// A handle to a HUD's values and log. It is cheap to clone, works from any thread, and never waits for a frame.
+///
+/// A forked child has a store of its own. That starts as a copy, or empty if another thread was using the store.
 ///
 /// ```
 /// use luahud::{Store, Value};
@@ -84,7 +100,8 @@ impl Store {
     }
 
     fn with(clock: Clock, parent: Option<Self>) -> Self {
-        Self(Arc::new(Shared { table: Mutex::default(), clock, parent, sampler: OnceLock::new() }))
+        let table = PerProcess::new(Mutex::default());
+        Self(Arc::new(Shared { table, clock, parent, sample_request: OnceLock::new() }))
     }
 
     /// The store's clock, in seconds.
@@ -109,7 +126,7 @@ impl Store {
 
     #[inline]
     pub(crate) fn table(&self) -> MutexGuard<'_, Table> {
-        lock(&self.0.table)
+        lock(self.0.table.get(inherit_table))
     }
 
     /// Sets a value. A number also joins the key's history.
@@ -118,18 +135,22 @@ impl Store {
     #[inline]
     pub fn set(&self, key: &str, value: impl Into<Value>) {
         // Reading the exact clock would be half the cost.
-        let (value, tick, mut table) = (value.into(), clock_gettime(ClockId::MonotonicCoarse), self.table());
-        if table.stamp.0 != tick || self.is_simulated() {
-            table.stamp = (tick, self.now());
+        let value = value.into();
+        let tick = Tick::now();
+        let mut table = self.table();
+        if table.shared_time.tick != tick || self.is_simulated() {
+            table.shared_time = SharedTime { tick, seconds: self.now() };
         }
-        let time = table.stamp.1;
+        let time = table.shared_time.seconds;
         table.set(key, value, "", time);
     }
 
     /// Adds to the log, one line for each line of `text`.
     pub fn log(&self, text: &str) {
         let mut table = self.table();
-        text.lines().for_each(|line| table.log(line));
+        for line in text.lines() {
+            table.log(line);
+        }
     }
 
     /// Tells the user something once, on screen and through the HUD's reporter.
@@ -142,14 +163,12 @@ impl Store {
     }
 
     /// Installs what samples the `sys.` and `proc.` keys, unless there is one.
-    pub(crate) fn set_sampler(&self, make: impl FnOnce() -> Sampler) {
-        self.0.sampler.get_or_init(make);
+    pub(crate) fn set_sample_request(&self, make: impl FnOnce() -> SampleRequest) {
+        self.0.sample_request.get_or_init(make);
     }
 
-    /// A handle that does not keep the store alive.
-    pub(crate) fn weak(&self) -> impl Fn() -> Option<Self> + Clone + Send + Sync + use<> {
-        let weak = Arc::downgrade(&self.0);
-        move || weak.upgrade().map(Self)
+    pub(crate) fn downgrade(&self) -> WeakStore {
+        WeakStore(Arc::downgrade(&self.0))
     }
 
     /// Whether this is one of the `sys.` and `proc.` keys, which are sampled only while something reads them.
@@ -159,9 +178,9 @@ impl Store {
 
     fn table_for(&self, key: &str) -> MutexGuard<'_, Table> {
         if Self::is_built_in(key)
-            && let Some(sample) = self.0.sampler.get()
+            && let Some(request_sample) = self.0.sample_request.get()
         {
-            sample();
+            request_sample();
         }
         self.table()
     }
@@ -184,18 +203,21 @@ impl Store {
         let own = self.table_for(glob).keys(glob);
         let Some(parent) = &self.0.parent else { return own };
         let mut keys = [parent.keys(glob), own].concat();
-        keys.sort_by_cached_key(|key| Natural(key.clone()));
+        keys.sort_by_cached_key(|key| NaturalKey(key.clone()));
         keys.dedup();
         keys.into()
     }
 
     /// The numbers of a key that came at or after `since`, oldest first, but no fewer than the last `at_least`.
     pub fn history(&self, key: &str, since: f64, at_least: usize) -> Vec<Sample> {
-        let mut samples = self.0.parent.as_ref().map(|parent| parent.history(key, since, at_least)).unwrap_or_default();
+        let mut samples = match &self.0.parent {
+            Some(parent) => parent.history(key, since, at_least),
+            None => Vec::new(),
+        };
         if let Some(entry) = self.table_for(key).entries.get(key) {
             let history = &entry.history;
-            let first =
-                history.partition_point(|sample| sample.time < since).min(history.len().saturating_sub(at_least));
+            let first_in_time = history.partition_point(|sample| sample.time < since);
+            let first = first_in_time.min(history.len().saturating_sub(at_least));
             let (front, back) = history.as_slices();
             samples.extend_from_slice(&front[first.min(front.len())..]);
             samples.extend_from_slice(&back[first.saturating_sub(front.len())..]);
@@ -206,7 +228,8 @@ impl Store {
     /// The last `count` lines of the log, oldest first.
     pub fn lines(&self, count: usize) -> Vec<String> {
         let table = self.table();
-        let own: Vec<String> = table.log.from(table.log.total.saturating_sub(count as u64)).collect();
+        let first = table.log.total.saturating_sub(count as u64);
+        let own: Vec<String> = table.log.starting_at(first).collect();
         drop(table);
         match &self.0.parent {
             Some(parent) => [parent.lines(count - own.len()), own].concat(),
@@ -224,44 +247,25 @@ impl Store {
         self.table().lines_dropped
     }
 
-    pub(crate) fn due_notices(&self, is_last: bool) -> Due {
+    /// `is_last` also reports the counts that were waiting to settle, or have grown since they were reported.
+    pub(crate) fn due_notices(&self, is_last: bool) -> DueNotices {
         let now = self.now();
         self.table().notices.due(now, is_last)
     }
+
+    /// Takes the warnings that a HUD has not yet reported, with their final counts.
+    ///
+    /// A HUD reports these when it is dropped. This is for a host that ends in another way.
+    pub fn take_unreported(&self) -> Vec<String> {
+        self.due_notices(true).to_report
+    }
 }
 
-#[cfg(feature = "lua")]
-impl Store {
-    /// A store that reads through to this one and keeps its own writes until [`commit`](Self::commit).
-    pub(crate) fn draft(&self) -> Self {
-        Self::with(self.0.clock.clone(), Some(self.clone()))
-    }
-
-    /// Moves a draft's writes to the real store.
-    pub(crate) fn commit(&self) {
-        let Some(parent) = &self.0.parent else { return };
-        let draft = std::mem::take(&mut *self.table());
-        let mut table = parent.table();
-        for (key, entry) in draft.entries {
-            let earlier = entry.history.len().saturating_sub(entry.reading.value.number().is_some().into());
-            for sample in entry.history.iter().take(earlier) {
-                table.set(&key, sample.value.into(), "", sample.time);
-            }
-            table.set(&key, entry.reading.value, "", entry.reading.time);
-        }
-        draft.log.from(0).for_each(|line| table.log(&line));
-        draft.notices.losses().for_each(|(loss, count)| table.lose(loss, count));
-    }
-
-    /// Some of the received lines from number `next` on, which it advances. Lines that are gone are counted.
-    pub(crate) fn received_since(&self, next: &mut u64, most: usize) -> Vec<String> {
-        let mut table = self.root().table();
-        let missed = table.received.first().saturating_sub(*next);
-        if missed > 0 {
-            table.lose(Loss::Skipped, missed);
-        }
-        let lines: Vec<String> = table.received.from(*next).take(most).collect();
-        *next += missed + lines.len() as u64;
-        lines
+/// A forked child's table. One that was locked at the fork may be half changed, and nobody is left to unlock it.
+#[cold]
+fn inherit_table(parents: &Mutex<Table>) -> Mutex<Table> {
+    match parents.try_lock() {
+        Ok(mut table) => Mutex::new(std::mem::take(&mut *table)),
+        Err(_) => Mutex::default(),
     }
 }

@@ -1,4 +1,4 @@
-//! What the user must be told once: things that were dropped or refused, with their counts, and plain messages.
+//! What the user must be told: things that were dropped or refused, with their counts, and plain messages.
 
 use crate::limits;
 
@@ -39,12 +39,32 @@ impl Loss {
 }
 
 struct Notice {
+    /// `None` for a plain message.
     loss: Option<Loss>,
     text: String,
     count: u64,
-    /// When a frame first saw it, and last saw its count grow. Then, that count.
-    seen: Option<(f64, f64, u64)>,
-    is_reported: bool,
+    /// `None` until a frame has seen the notice.
+    sighting: Option<Sighting>,
+    /// The count when the notice was last reported, or 0.
+    reported_count: u64,
+}
+
+/// What frames have seen of a notice, in seconds on the store's clock.
+struct Sighting {
+    first_time: f64,
+    /// When the count was last seen to grow.
+    growth_time: f64,
+    count: u64,
+}
+
+impl Notice {
+    fn new(loss: Option<Loss>, text: String, count: u64) -> Self {
+        Self { loss, text, count, sighting: None, reported_count: 0 }
+    }
+
+    fn message(&self) -> String {
+        if self.loss.is_some() { format!("{}: {}", self.text, self.count) } else { self.text.clone() }
+    }
 }
 
 #[derive(Default)]
@@ -52,7 +72,7 @@ pub(super) struct Notices(Vec<Notice>);
 
 /// The notices of one frame.
 #[derive(Default)]
-pub(crate) struct Due {
+pub(crate) struct DueNotices {
     pub to_show: Vec<String>,
     pub to_report: Vec<String>,
 }
@@ -61,40 +81,41 @@ impl Notices {
     pub fn lose(&mut self, loss: Loss, count: u64) {
         match self.0.iter_mut().find(|notice| notice.loss == Some(loss)) {
             Some(notice) => notice.count += count,
-            None => {
-                self.0.push(Notice { loss: Some(loss), text: loss.describe(), count, seen: None, is_reported: false })
-            }
+            None => self.0.push(Notice::new(Some(loss), loss.describe(), count)),
         }
     }
 
     pub fn tell(&mut self, text: &str) {
         if self.0.len() < MAX_NOTICES && !self.0.iter().any(|notice| notice.text == text) {
-            self.0.push(Notice { loss: None, text: text.into(), count: 1, seen: None, is_reported: false });
+            self.0.push(Notice::new(None, text.into(), 1));
         }
     }
 
+    /// Each loss with its count.
     #[cfg(feature = "lua")]
     pub fn losses(&self) -> impl Iterator<Item = (Loss, u64)> {
-        self.0.iter().filter_map(|notice| notice.loss.zip(Some(notice.count)))
+        self.0.iter().filter_map(|notice| Some((notice.loss?, notice.count)))
     }
 
-    /// `is_last` reports what is still waiting to be.
-    pub fn due(&mut self, now: f64, is_last: bool) -> Due {
-        let mut due = Due::default();
+    /// A count is reported once it has had time to settle, and again at the last call if it has grown since.
+    pub fn due(&mut self, now: f64, is_last: bool) -> DueNotices {
+        let mut due = DueNotices::default();
         for notice in &mut self.0 {
-            let (first, grown, count) = notice.seen.get_or_insert((now, now, notice.count));
-            if std::mem::replace(count, notice.count) != notice.count {
-                *grown = now;
+            let count = notice.count;
+            let sighting = notice.sighting.get_or_insert(Sighting { first_time: now, growth_time: now, count });
+            if sighting.count != count {
+                sighting.count = count;
+                sighting.growth_time = now;
             }
-            let message = || {
-                if notice.loss.is_some() { format!("{}: {}", notice.text, notice.count) } else { notice.text.clone() }
-            };
-            if now - *grown < SHOWN_SECONDS {
-                due.to_show.push(message());
+            let is_shown = now - sighting.growth_time < SHOWN_SECONDS;
+            let has_settled = notice.loss.is_none() || now - sighting.first_time >= SETTLE_SECONDS;
+            if is_shown {
+                due.to_show.push(notice.message());
             }
-            if !notice.is_reported && (is_last || notice.loss.is_none() || now - *first >= SETTLE_SECONDS) {
-                due.to_report.push(message());
-                notice.is_reported = true;
+            let is_first_report_due = has_settled && notice.reported_count == 0;
+            if count > notice.reported_count && (is_first_report_due || is_last) {
+                due.to_report.push(notice.message());
+                notice.reported_count = count;
             }
         }
         due

@@ -7,21 +7,23 @@ use std::sync::Arc;
 ///
 /// Keys that share a prefix which does not end in a digit stay together, so a glob needs only a range of them.
 #[derive(PartialEq, Eq)]
-pub(super) struct Natural(pub Arc<str>);
+pub(super) struct NaturalKey(pub Arc<str>);
 
-impl Ord for Natural {
+impl Ord for NaturalKey {
     fn cmp(&self, other: &Self) -> Ordering {
-        let (own, other) = (self.0.as_bytes(), other.0.as_bytes());
+        let own = self.0.as_bytes();
+        let other = other.0.as_bytes();
         let shared = own.iter().zip(other).take_while(|(a, b)| a == b).count();
         let digits = |key: &[u8]| key[shared..].iter().take_while(|byte| byte.is_ascii_digit()).count();
-        let (own_digits, other_digits) = (digits(own), digits(other));
+        let own_digits = digits(own);
+        let other_digits = digits(other);
         let are_numbers = own[..shared].last().is_some_and(u8::is_ascii_digit) || own_digits.min(other_digits) > 0;
         let by_length = if are_numbers { own_digits.cmp(&other_digits) } else { Ordering::Equal };
         by_length.then(own.get(shared).cmp(&other.get(shared)))
     }
 }
 
-impl PartialOrd for Natural {
+impl PartialOrd for NaturalKey {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
@@ -35,18 +37,24 @@ mod tests {
 
     #[test]
     fn numbers_in_keys_count_up() {
-        let (store, sorted) = (Store::new(), ["a", "a.2", "a.2.x", "a.10", "a.x", "a9", "a9b", "a10", "ab"]);
-        sorted.iter().rev().for_each(|key| store.set(key, 1));
+        let store = Store::new();
+        let sorted = ["a", "a.2", "a.2.x", "a.10", "a.x", "a9", "a9b", "a10", "ab"];
+        for key in sorted.iter().rev() {
+            store.set(key, 1);
+        }
         assert!(store.keys("*").iter().map(|key| &**key).eq(sorted));
     }
 
     #[test]
     fn a_glob_finds_every_key_that_it_matches() {
-        let (store, mut random) = (Store::new(), fastrand::Rng::with_seed(9));
+        let store = Store::new();
+        let mut random = fastrand::Rng::with_seed(9);
         let mut word = |letters: &[u8]| -> String {
             (0..random.usize(1..6)).map(|_| char::from(letters[random.usize(..letters.len())])).collect()
         };
-        (0..2000).for_each(|_| store.set(&word(b"a.019"), 1));
+        for _ in 0..2000 {
+            store.set(&word(b"a.019"), 1);
+        }
         let all = store.keys("*");
         for _ in 0..500 {
             let glob = word(b"a.019*?");

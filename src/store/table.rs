@@ -8,11 +8,22 @@ use wildmatch::WildMatch;
 
 use super::lines::Lines;
 use super::notices::Notices;
-use super::order::Natural;
+use super::order::NaturalKey;
 use super::{Loss, Reading, Sample, Value};
 use crate::limits;
+use crate::sys::clock::Tick;
 
+/// How many globs have their matches remembered.
 const MAX_GLOBS: usize = 64;
+/// One in so many samples is looked at to estimate the age of all. A prime does not fall in step with their lengths.
+const SAMPLING_STEP: usize = 1021;
+
+/// The time that all values get which are set during one tick.
+#[derive(Default)]
+pub(super) struct SharedTime {
+    pub tick: Tick,
+    pub seconds: f64,
+}
 
 pub(super) struct Entry {
     pub reading: Reading,
@@ -22,11 +33,10 @@ pub(super) struct Entry {
 #[derive(Default)]
 pub(crate) struct Table {
     pub(super) entries: FxHashMap<Arc<str>, Entry>,
-    sorted: BTreeSet<Natural>,
+    sorted: BTreeSet<NaturalKey>,
     /// What each recent glob matches. A new key empties this.
     matches: FxHashMap<String, Arc<[Arc<str>]>>,
-    /// A reading of the coarse clock, and the time of what is set while it lasts.
-    pub(super) stamp: (rustix::time::Timespec, f64),
+    pub(super) shared_time: SharedTime,
     text_bytes: usize,
     /// Samples that all histories have room for.
     history_room: usize,
@@ -47,7 +57,11 @@ impl Table {
             return self.lose(Loss::TextValues, 1);
         }
         self.text_bytes = text_bytes;
-        if reading.unit.as_deref().map_or(!unit.is_empty(), |old| old != unit) {
+        let is_new_unit = match &reading.unit {
+            Some(old_unit) => **old_unit != *unit,
+            None => !unit.is_empty(),
+        };
+        if is_new_unit {
             reading.unit = (!unit.is_empty()).then(|| unit.into());
         }
         // Threads read the clock before they get the lock, and senders give times of their own.
@@ -55,7 +69,8 @@ impl Table {
         reading.interval = if time > reading.time { time - reading.time } else { reading.interval };
         let number = value.number();
         reading.has_changed |= reading.value != value;
-        (reading.value, reading.time) = (value, time);
+        reading.value = value;
+        reading.time = time;
         let Some(value) = number else { return };
         let history = &mut entry.history;
         if history.len() == limits::KEY_SAMPLES {
@@ -88,7 +103,7 @@ impl Table {
         let reading = Reading { value: value.clone(), unit: None, time, interval: 0.0, has_changed: false };
         let shared: Arc<str> = key.into();
         self.entries.insert(shared.clone(), Entry { reading, history: VecDeque::new() });
-        self.sorted.insert(Natural(shared));
+        self.sorted.insert(NaturalKey(shared));
         self.matches.clear();
         self.set(key, value, unit, time);
     }
@@ -97,7 +112,7 @@ impl Table {
     #[cold]
     fn forget_oldest_samples(&mut self) {
         let samples = self.entries.values().flat_map(|entry| &entry.history);
-        let mut times: Vec<f64> = samples.step_by(1021).map(|sample| sample.time).collect();
+        let mut times: Vec<f64> = samples.step_by(SAMPLING_STEP).map(|sample| sample.time).collect();
         times.sort_by(f64::total_cmp);
         let cutoff = times.get(times.len() / 3).copied().unwrap_or(f64::MAX);
         self.history_room = 0;
@@ -122,11 +137,20 @@ impl Table {
         if let Some(keys) = self.matches.get(glob) {
             return keys.clone();
         }
-        let (pattern, prefix) = (WildMatch::new(glob), glob.split(['*', '?']).next().unwrap_or(glob));
-        let prefix = prefix.trim_end_matches(|c: char| c.is_ascii_digit());
-        let candidates = self.sorted.range(Natural(prefix.into())..).map(|key| &key.0);
-        let keys: Arc<[_]> =
-            candidates.take_while(|key| key.starts_with(prefix)).filter(|key| pattern.matches(key)).cloned().collect();
+        let pattern = WildMatch::new(glob);
+        let literal_start = glob.split(['*', '?']).next().unwrap_or(glob);
+        // Keys that start alike lie together only up to a digit, since numbers sort by their length first.
+        let prefix = literal_start.trim_end_matches(|c: char| c.is_ascii_digit());
+        let mut keys = Vec::new();
+        for NaturalKey(key) in self.sorted.range(NaturalKey(prefix.into())..) {
+            if !key.starts_with(prefix) {
+                break;
+            }
+            if pattern.matches(key) {
+                keys.push(key.clone());
+            }
+        }
+        let keys: Arc<[_]> = keys.into();
         if self.matches.len() == MAX_GLOBS {
             self.matches.clear();
         }

@@ -65,7 +65,10 @@ from!(Text: &str, String);
 impl From<u64> for Value {
     /// One that is too large for [`Value::Integer`] becomes text, and so stays exact.
     fn from(value: u64) -> Self {
-        i64::try_from(value).map_or_else(|_| value.to_string().into(), Self::Integer)
+        match i64::try_from(value) {
+            Ok(integer) => Self::Integer(integer),
+            Err(_) => value.to_string().into(),
+        }
     }
 }
 

@@ -2,12 +2,23 @@
 //! back end. A port to another system replaces these files.
 #![allow(unsafe_code)]
 
+pub(crate) mod clock;
 #[cfg(feature = "lua")]
 pub(crate) mod file;
 pub(crate) mod fork;
 #[cfg(all(feature = "lua", feature = "window"))]
 pub(crate) mod memory;
+pub(crate) mod per_process;
 #[cfg(feature = "lua")]
 pub(crate) mod process;
+pub(crate) mod procfs;
+pub(crate) mod pty;
+pub(crate) mod socket;
+#[cfg(feature = "lua")]
+pub(crate) mod stream;
 #[cfg(feature = "lua")]
 pub(crate) mod thread;
+#[cfg(feature = "lua")]
+pub(crate) mod wait;
+#[cfg(feature = "cli")]
+pub(crate) mod wrap;

@@ -17,6 +17,12 @@ fn wrong_usage_exits_with_two() {
         ("--windowed --follow game", "cannot be used with"),
         ("--size 9x9 check hud.lua", "after its name"),
         ("ctl dance", "pause|resume"),
+        ("send --trust a=1", "--trust has no effect on send"),
+        ("--time-limit 5 ctl status", "--time-limit has no effect on ctl"),
+        ("init --memory-limit 5", "--memory-limit has no effect on init"),
+        ("render hud.lua -o a.png --name a", "--name has no effect on render"),
+        ("--pid 4194305", "no running process"),
+        ("--pty", "after --"),
     ] {
         Scratch::with("").luahud(&arguments.split(' ').collect::<Vec<_>>()).failed(2, &[part]);
     }
@@ -86,4 +92,12 @@ fn doctor_says_what_is_missing_and_how_to_mend_it() {
     assert!(desktop.shell("luahud doctor").lines().all(|line| line.starts_with("ok")));
     desktop.scratch.write("fonts.conf", "<fontconfig/>");
     assert!(desktop.shell("FONTCONFIG_FILE=$PWD/fonts.conf luahud doctor").contains("fonts-noto-cjk"));
+}
+
+#[test]
+fn output_that_cannot_be_written_is_a_failure() {
+    for command in ["completions bash", "check hud.lua", "check hud.lua --json"] {
+        run(&mut Scratch::with("print(1)").shell(&format!("luahud {command} > /dev/full")))
+            .failed(1, &["No space left"]);
+    }
 }

@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use rustix::process::Signal;
 
 use crate::overlay::RED_BOX;
-use crate::support::{BLUE, CLEAR, Desktop, GREEN, Picture, RED, Scratch, until};
+use crate::support::{BLUE, CLEAR, Desktop, GREEN, LUAHUD, Picture, RED, Running, Scratch, run, until};
 
 #[test]
 fn keys_work_while_another_program_has_the_focus_whatever_the_locks_say() {
@@ -102,7 +102,33 @@ fn every_action_works() {
 #[test]
 fn with_nothing_running_it_says_so() {
     Scratch::default().luahud(&["ctl", "hide"]).failed(1, &["no overlay is running"]);
-    Scratch::default().luahud(&["send", "a=1"]).failed(1, &["no overlay is running"]);
+    Scratch::default().luahud(&["send", "a=1"]).failed(1, &["no overlay is running; start one with: luahud"]);
+}
+
+#[test]
+fn a_client_creates_nothing() {
+    let scratch = Scratch::default();
+    run(scratch.shell("luahud ctl status || luahud send a=1").env("TMPDIR", scratch.path("")))
+        .failed(1, &["no overlay"]);
+    assert_eq!(scratch.path("").read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn the_hud_runs_when_the_runtime_folder_cannot_be_used() {
+    let desktop = Desktop::bare(320, 200);
+    let file = desktop.scratch.write("hud.lua", RED_BOX);
+    let command = |temporary_folder: &std::path::Path, arguments: &[&str]| {
+        let mut command = desktop.command(LUAHUD);
+        command.env("XDG_RUNTIME_DIR", &file).env("TMPDIR", temporary_folder).args(arguments);
+        command
+    };
+    let with_no_folder = Running::start(&mut command(&file, &["hud.lua"]));
+    with_no_folder.says("send and ctl will not reach this overlay");
+    desktop.shows(20, 30, RED);
+
+    let folder = desktop.scratch.path("");
+    let _in_the_temporary_folder = Running::start(&mut command(&folder, &["hud.lua"]));
+    until("an answer", || run(&mut command(&folder, &["ctl", "status"])).code == Some(0));
 }
 
 #[test]
@@ -116,6 +142,8 @@ fn a_line_from_a_shell_is_in_the_next_frames() {
     assert!(desktop.scratch.get("seen").parse::<u64>().unwrap() <= frames + 1);
     desktop.shell("printf 'a=1\\nb=2' | luahud send");
     assert_eq!(["state", "b"].map(|key| desktop.scratch.get(key)), ["in menu", "2"]);
+    desktop.shell("luahud send state='in the shop' 'c=3 d=4'");
+    assert_eq!(["state", "d"].map(|key| desktop.scratch.get(key)), ["in the shop", "4"]);
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Real producers, and each source of lines.
 
+mod hosts;
+
 use std::fs::{self, File};
 use std::io::Write;
 use std::net::UdpSocket;
@@ -169,4 +171,61 @@ fn an_overlay_says_which_file_a_tail_waits_for() {
     let desktop = Desktop::bare(320, 200);
     let overlay = desktop.overlay("hud.tail 'gmae.log' function draw() end", &[]);
     overlay.says(&format!("hud.tail is waiting for {}", desktop.scratch.path("gmae.log").display()));
+}
+
+#[test]
+fn the_cut_last_line_of_a_program_that_aborts_is_only_logged() {
+    let script = "function draw() print(hud.get('hp'), hud.get('b'), hud.lines(1)[1]) end";
+    let scratch = Scratch::with(script);
+    scratch.compile("tests/hosts/aborter.c", "", "");
+    let check = |line: &str| run(&mut scratch.shell(&format!("ulimit -c 0; {line}"))).succeeded().stdout;
+    assert_eq!(check("./aborter | luahud check hud.lua --input -"), "1000000\tnil\thp=1\n");
+    assert_eq!(check("printf 'hp=1\\nb=2' | luahud check hud.lua --input -"), "1\t2\tnil\n");
+
+    let desktop = Desktop::bare(320, 200);
+    let _overlay = desktop.overlay("function draw() hud.set('logged', hud.lines(1)[1] or '') end", &[]);
+    desktop.scratch.status();
+    desktop.shell(&format!("ulimit -c 0; '{}' | luahud send", scratch.path("aborter").display()));
+    until("the log", || desktop.scratch.get("logged") == "hp=1");
+    assert_eq!(desktop.scratch.get("hp"), "1000000");
+}
+
+#[test]
+fn a_cut_line_from_a_command_or_a_rotated_file_is_only_logged() {
+    let script = "hud.command { 'sh', '-c', 'printf \"a=100\\\\na=1\"; kill -9 $$' } hud.command { 'printf', 'b=2' }
+        hud.tail 'game.log' function draw() end";
+    let scratch = Scratch::with(script);
+    let path = scratch.write("game.log", &"hp=1000000\n".repeat(400)[..4096]);
+    let mut live = Live::of(scratch, Options { trust: true, ..Options::default() });
+    live.reaches("hp", 1_000_000);
+    fs::rename(&path, live.scratch.path("game.log.1")).unwrap();
+    fs::write(&path, "next=1\n").unwrap();
+    live.reaches("next", 1);
+    live.reaches("b", 2);
+    live.run_until("both cut lines", |live| live.hud.store().lines(9).len() == 2);
+    assert_eq!(["a", "hp"].map(|key| live.get(key)), ["100", "1000000"]);
+}
+
+#[test]
+fn the_true_count_of_refused_keys_is_said_when_a_signal_ends_the_overlay() {
+    let desktop = Desktop::bare(320, 200);
+    let mut overlay = desktop.overlay("function draw() end", &[]);
+    let line = format!("{}=1\n", "k".repeat(2000));
+    overlay.feed(&line);
+    overlay.says("bytes: 1\n");
+    overlay.feed(line.repeat(500));
+    until("every line", || desktop.scratch.status()["lines_received"] == 501);
+    overlay.signal(Signal::TERM);
+    overlay.wait();
+    assert!(overlay.stderr().ends_with("bytes: 501\n"), "{}", overlay.stderr());
+}
+
+#[test]
+fn each_tail_takes_one_descriptor() {
+    let desktop = Desktop::bare(320, 200);
+    let script = "for n = 1, 200 do hud.tail('game.log', { prefix = n .. '.' }) end function draw() hud.set('keys', #hud.keys('*.a')) end";
+    desktop.scratch.write("game.log", "a=1\n");
+    let overlay = desktop.overlay(script, &[]);
+    until("every tail", || desktop.scratch.get("keys") == "200");
+    assert!(overlay.entries("fd").len() < 250);
 }

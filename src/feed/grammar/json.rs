@@ -4,37 +4,39 @@ use std::fmt;
 
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 
-use super::{Parsed, Verdict, number};
+use super::{LineKind, LineParser, parse_number};
 use crate::limits;
 use crate::store::Value;
 
 /// Starts a string that stands for a number which JSON cannot spell.
 const NUMBER_MARK: char = '\u{F8FF}';
 
-pub(super) fn parse(line: &str, out: &mut Parsed) -> Verdict {
-    match parse_strictly(line, out) {
-        Verdict::Log if line.contains("NaN") || line.contains("Infinity") => {
-            parse_strictly(&quote_non_finite(line), out)
+pub(super) fn parse(line: &str, parser: &mut LineParser) -> LineKind {
+    match parse_strictly(line, parser) {
+        LineKind::Log if line.contains("NaN") || line.contains("Infinity") => {
+            parse_strictly(&quote_non_finite(line), parser)
         }
-        verdict => verdict,
+        kind => kind,
     }
 }
 
-fn parse_strictly(line: &str, out: &mut Parsed) -> Verdict {
-    let mut walk = Walk { out, key: String::with_capacity(64), depth: 0 };
+fn parse_strictly(line: &str, parser: &mut LineParser) -> LineKind {
+    let mut flattener = Flattener { parser, key: String::with_capacity(64), depth: 0 };
     let mut json = serde_json::Deserializer::from_str(line);
-    if walk.deserialize(&mut json).and_then(|()| json.end()).is_ok() && !walk.out.pairs.is_empty() {
-        return Verdict::Data;
+    if flattener.deserialize(&mut json).and_then(|()| json.end()).is_ok() && !flattener.parser.fields.is_empty() {
+        return LineKind::Data;
     }
-    let verdict = if walk.depth > limits::DEPTH { Verdict::TooDeep } else { Verdict::Log };
-    out.clear();
-    verdict
+    let kind = if flattener.depth > limits::DEPTH { LineKind::TooDeep } else { LineKind::Log };
+    parser.clear();
+    kind
 }
 
-/// Python and others write `NaN` and `Infinity` bare.
+/// Turns the bare `NaN` and `Infinity` that Python and others write into marked strings.
 fn quote_non_finite(line: &str) -> String {
     let mut quoted = String::with_capacity(line.len() + 16);
-    let (mut rest, mut in_string, mut is_escaped) = (line, false, false);
+    let mut rest = line;
+    let mut in_string = false;
+    let mut is_escaped = false;
     while let Some(c) = rest.chars().next() {
         match ["NaN", "Infinity", "-Infinity"].into_iter().find(|word| !in_string && rest.starts_with(word)) {
             Some(word) => {
@@ -52,21 +54,31 @@ fn quote_non_finite(line: &str) -> String {
     quoted
 }
 
-struct Walk<'a> {
-    out: &'a mut Parsed,
+/// Whether a list or an object had another member.
+#[derive(PartialEq)]
+enum Member {
+    Taken,
+    NoMore,
+}
+
+/// Gives the parser a field for each value in a JSON document.
+struct Flattener<'a> {
+    parser: &'a mut LineParser,
+    /// The path to the value that is being read.
     key: String,
     depth: usize,
 }
 
-impl Walk<'_> {
+impl Flattener<'_> {
     fn leaf<E>(&mut self, value: impl Into<Value>) -> Result<(), E> {
         // A key that is too long is refused later. Cutting it here bounds what one line can cost.
-        self.out.push(&self.key[..self.key.ceil_char_boundary(limits::KEY_BYTES + 1)], value.into(), "", 0.0);
+        let key = &self.key[..self.key.ceil_char_boundary(limits::KEY_BYTES + 1)];
+        self.parser.push(key, value.into(), "", 0.0);
         Ok(())
     }
 
     /// Calls `next` until it says there is no more, each time with the key ready for a member's name.
-    fn members<E: de::Error>(&mut self, mut next: impl FnMut(&mut Self) -> Result<bool, E>) -> Result<(), E> {
+    fn members<E: de::Error>(&mut self, mut next: impl FnMut(&mut Self) -> Result<Member, E>) -> Result<(), E> {
         self.depth += 1;
         if self.depth > limits::DEPTH {
             return Err(E::custom("too deep"));
@@ -75,7 +87,7 @@ impl Walk<'_> {
             self.key.push('.');
         }
         let length = self.key.len();
-        while next(self)? {
+        while next(self)? == Member::Taken {
             self.key.truncate(length);
         }
         self.depth -= 1;
@@ -83,7 +95,7 @@ impl Walk<'_> {
     }
 }
 
-impl<'de> DeserializeSeed<'de> for &mut Walk<'_> {
+impl<'de> DeserializeSeed<'de> for &mut Flattener<'_> {
     type Value = ();
 
     fn deserialize<D: de::Deserializer<'de>>(self, json: D) -> Result<(), D::Error> {
@@ -91,7 +103,7 @@ impl<'de> DeserializeSeed<'de> for &mut Walk<'_> {
     }
 }
 
-impl<'de> Visitor<'de> for &mut Walk<'_> {
+impl<'de> Visitor<'de> for &mut Flattener<'_> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -115,7 +127,10 @@ impl<'de> Visitor<'de> for &mut Walk<'_> {
     }
 
     fn visit_str<E>(self, text: &str) -> Result<(), E> {
-        self.leaf(text.strip_prefix(NUMBER_MARK).and_then(number).unwrap_or_else(|| text.into()))
+        match text.strip_prefix(NUMBER_MARK).and_then(parse_number) {
+            Some(number) => self.leaf(number),
+            None => self.leaf(text),
+        }
     }
 
     fn visit_unit<E>(self) -> Result<(), E> {
@@ -124,25 +139,28 @@ impl<'de> Visitor<'de> for &mut Walk<'_> {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
         let mut index = 0u32;
-        self.members(|walk| {
+        self.members(|flattener| {
             index += 1;
-            walk.key.push_str(itoa::Buffer::new().format(index));
-            Ok(list.next_element_seed(walk)?.is_some())
+            flattener.key.push_str(itoa::Buffer::new().format(index));
+            match list.next_element_seed(flattener)? {
+                Some(()) => Ok(Member::Taken),
+                None => Ok(Member::NoMore),
+            }
         })
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
-        self.members(|walk| match map.next_key_seed(Name(&mut walk.key))? {
-            Some(()) => map.next_value_seed(walk).map(|()| true),
-            None => Ok(false),
+        self.members(|flattener| match map.next_key_seed(NameAppender(&mut flattener.key))? {
+            Some(()) => map.next_value_seed(flattener).map(|()| Member::Taken),
+            None => Ok(Member::NoMore),
         })
     }
 }
 
 /// Appends a member's name to the key.
-struct Name<'a>(&'a mut String);
+struct NameAppender<'a>(&'a mut String);
 
-impl<'de> DeserializeSeed<'de> for Name<'_> {
+impl<'de> DeserializeSeed<'de> for NameAppender<'_> {
     type Value = ();
 
     fn deserialize<D: de::Deserializer<'de>>(self, json: D) -> Result<(), D::Error> {
@@ -150,7 +168,7 @@ impl<'de> DeserializeSeed<'de> for Name<'_> {
     }
 }
 
-impl Visitor<'_> for Name<'_> {
+impl Visitor<'_> for NameAppender<'_> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -4,7 +4,9 @@ use crate::store::{Store, Value};
 fn read<'a>(chunks: impl IntoIterator<Item = &'a [u8]>) -> Store {
     let store = Store::simulated();
     let mut feed = Feed::new(store.clone());
-    chunks.into_iter().for_each(|chunk| feed.push(chunk));
+    for chunk in chunks {
+        feed.push(chunk);
+    }
     feed.finish();
     store
 }
@@ -52,8 +54,9 @@ fn any_values_come_back_from_logfmt_and_from_json() {
         let text: String = (0..random.usize(..8))
             .map(|_| random.choice("a1 =\"\\\n,{é🚀\x1b".chars().collect::<Vec<_>>()).unwrap())
             .collect();
-        let (integer, number, quoted) =
-            (random.i64(..), (random.f64() - 0.5) * 10f64.powi(random.i32(-300..300)), serde_json::Value::from(&*text));
+        let integer = random.i64(..);
+        let number = (random.f64() - 0.5) * 10f64.powi(random.i32(-300..300));
+        let quoted = serde_json::Value::from(&*text);
         for line in [
             format!("i={integer} t={quoted} n={number:e}"),
             format!(r#"{{"i": {integer}, "t": {quoted}, "n": {number:e}}}"#),
@@ -84,4 +87,32 @@ fn no_line_is_lost_and_reads_may_split_it_anywhere() {
             assert!(!describe(&read([line])).is_empty(), "{line:?} is lost");
         }
     }
+}
+
+#[test]
+fn words_from_a_shell_keep_their_values_whole() {
+    for (words, expected) in [
+        (&["state=in menu"][..], r#"state="in menu""#),
+        (&["hp=3", "note=say \"hi\"\nand go", "ok=true"], r#"hp=3 note="say \"hi\"\nand go" ok=true"#),
+        (&["hp=3", "mode=2 players"], r#"hp=3 mode="2 players""#),
+        (&["a=1 b=2", "c=x y"], r#"a=1 b=2 c="x y""#),
+        (&[r#"state="in"#, r#"menu""#], r#"state="in menu""#),
+        (&[r#"{"state": "a=in menu"}"#], r#"state="a=in menu""#),
+        (&["dt=16.4 ms"], "dt=16.4ms"),
+        (&["INFO", "loaded count=3"], "count=3 L"),
+    ] {
+        assert_eq!(describe(&read([crate::feed::line_from_words(words).as_bytes()])), expected, "{words:?}");
+    }
+}
+
+#[test]
+fn a_stream_that_ends_with_a_full_buffer_has_its_last_line_only_logged() {
+    let lines = "hp=1000000\n".repeat(1000);
+    let buffer = &lines.as_bytes()[..4096];
+    assert_eq!(describe(&read([buffer])), "hp=1000000 L");
+    assert_eq!(read([buffer]).lines(1), ["hp=1"]);
+    // The program flushed its first lines, which the reader may get alone or together with the rest.
+    assert_eq!(describe(&read([b"a=1\nb=22\n", buffer])), "a=1 b=22 hp=1000000 L");
+    assert_eq!(describe(&read([&[b"a=1\nb=22\n", buffer].concat()[..]])), "a=1 b=22 hp=1000000 L");
+    assert_eq!(describe(&read([&lines.as_bytes()[..4097]])), "hp=10");
 }

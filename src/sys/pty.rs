@@ -1,10 +1,10 @@
-//! A pseudo-terminal, on which programs flush every line.
+//! Pseudo-terminals, on which programs flush every line.
 
 use std::fs::File;
 use std::io;
 use std::os::fd::OwnedFd;
 
-use rustix::fs::{Mode, OFlags};
+use rustix::fs::Mode;
 use rustix::pty::{self, OpenptFlags};
 use rustix::termios::{self, OptionalActions};
 
@@ -12,11 +12,12 @@ use rustix::termios::{self, OptionalActions};
 ///
 /// Reading fails with `EIO` once every writer has closed and all is read.
 pub fn pseudo_terminal() -> io::Result<(File, OwnedFd)> {
-    let reader = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC)?;
+    let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
+    let reader = pty::openpt(flags)?;
     pty::grantpt(&reader)?;
     pty::unlockpt(&reader)?;
     let name = pty::ptsname(&reader, Vec::new())?;
-    let writer = rustix::fs::open(name, OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC, Mode::empty())?;
+    let writer = rustix::fs::open(name, flags.into(), Mode::empty())?;
     let mut settings = termios::tcgetattr(&writer)?;
     settings.make_raw();
     termios::tcsetattr(&writer, OptionalActions::Now, &settings)?;

@@ -1,0 +1,98 @@
+//! The shell's job, as the relay sees it from outside.
+//!
+//! The relay is in a session of its own, so the kernel applies no job control to it. It applies the rules itself.
+
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crate::sys::procfs::{self, JobState, ProcessInfo};
+use crate::sys::wrap::signal::Signal;
+
+/// How long a job gets to obey a signal to stop, before it counts as one that ignores it.
+const OBEY_TIME: Duration = Duration::from_secs(2);
+const POLL_TIME: Duration = Duration::from_millis(20);
+
+#[derive(Clone, Copy)]
+pub(super) struct Job {
+    pub wrapper: u32,
+    pub program: u32,
+    pub witness: u32,
+}
+
+/// Whose turn it is at the job's terminal.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Place {
+    Foreground,
+    Background,
+    /// The wrapper has ended, or has lost its terminal.
+    Over,
+}
+
+/// What came of waiting for the foreground.
+#[derive(PartialEq, Eq)]
+pub(super) enum Turn {
+    Came,
+    /// The job does not stop in the background, so the terminal would have let it go on.
+    NotNeeded,
+}
+
+pub(super) fn is_stopped(process: u32) -> bool {
+    ProcessInfo::of(process).is_some_and(|process| process.job.is_stopped)
+}
+
+impl Job {
+    /// `None` once the wrapper has ended.
+    pub fn wrapper_state(self) -> Option<JobState> {
+        ProcessInfo::of(self.wrapper).filter(|wrapper| !wrapper.has_ended).map(|wrapper| wrapper.job)
+    }
+
+    /// The wrapper's descendants.
+    pub fn processes(self) -> Vec<u32> {
+        let mut processes = procfs::children_of(self.wrapper);
+        let mut next = 0;
+        while let Some(&parent) = processes.get(next) {
+            processes.extend(procfs::children_of(parent));
+            next += 1;
+        }
+        processes
+    }
+
+    pub fn place(self) -> Place {
+        let Some(wrapper) = self.wrapper_state() else { return Place::Over };
+        match wrapper.foreground_group {
+            None => Place::Over,
+            // A program with job control of its own hands the terminal to groups that its children lead.
+            Some(group) if group == wrapper.group || self.processes().contains(&group) => Place::Foreground,
+            Some(_) => Place::Background,
+        }
+    }
+
+    /// Sends a signal as the terminal would, if the job is in its foreground.
+    pub fn signal_foreground(self, signal: Signal) {
+        if self.place() == Place::Foreground
+            && let Some(group) = self.wrapper_state().and_then(|wrapper| wrapper.foreground_group)
+        {
+            signal.send_to_group(group);
+        }
+    }
+
+    /// Stops a job that is in the background, as its terminal would, and waits until it is in the foreground.
+    pub fn wait_for_foreground(self) -> Turn {
+        let mut told_to_stop: Option<Instant> = None;
+        while self.place() == Place::Background
+            && let Some(wrapper) = self.wrapper_state()
+        {
+            match told_to_stop {
+                _ if wrapper.is_stopped => told_to_stop = None,
+                Some(time) if time.elapsed() > OBEY_TIME => return Turn::NotNeeded,
+                Some(_) => {}
+                None => {
+                    Signal::BACKGROUND_OUTPUT.send_to_group(wrapper.group);
+                    told_to_stop = Some(Instant::now());
+                }
+            }
+            thread::sleep(POLL_TIME);
+        }
+        Turn::Came
+    }
+}
