@@ -6,6 +6,8 @@ const MIB: usize = 1 << 20;
 
 /// Processor time for one `draw` or handler, by default.
 pub const CALL_TIME: Duration = Duration::from_millis(100);
+/// Calls of one function in a row, or of any in one frame, that may time out before the script is stopped.
+pub const SLOW_CALLS: u32 = 3;
 /// Processor time for loading a script, unless the time for a call is set higher.
 pub const LOAD_TIME: Duration = Duration::from_secs(1);
 /// Time that a call may spend waiting rather than computing, unless its budget is longer.
@@ -24,6 +26,10 @@ pub const DEPTH: usize = 64;
 pub const HANDLERS: usize = 256;
 /// Files that one script has open.
 pub const FILES: i64 = 128;
+/// Files that are watched for edits.
+pub const WATCHED_FILES: usize = 16_384;
+/// Folders that the kernel is asked to watch. Files in further ones are only polled.
+pub const WATCHED_FOLDERS: usize = 1024;
 /// Threads that may be left behind in native calls.
 pub const STUCK_THREADS: usize = 4;
 
@@ -39,8 +45,6 @@ pub const FONT_SIZE: f64 = 1024.0;
 pub const FONTS: usize = 4096;
 /// Side of an image or sheet in pixels.
 pub const IMAGE_SIDE: u32 = 4096;
-/// Bytes of decoded images that one script keeps.
-pub const IMAGE_CACHE_BYTES: usize = 512 * MIB;
 /// Side of the picture in device pixels.
 pub const PICTURE_SIDE: u32 = 16_384;
 /// Side of the atlas in pixels.

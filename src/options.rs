@@ -1,6 +1,5 @@
 //! How a HUD is set up.
 
-use std::io::Write;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -78,19 +77,29 @@ impl Default for Options {
 }
 
 impl Options {
-    pub(crate) fn say(&self, message: &str) {
+    /// Tells the user of an error or a warning.
+    pub(crate) fn report(&self, message: &str) {
         let message = printable(message);
         match &self.on_message {
-            Some(take) => take(message.as_bytes()),
-            None => _ = std::io::stderr().write_all(format!("{message}\n").as_bytes()),
+            Some(on_message) => on_message(message.as_bytes()),
+            #[cfg(feature = "lua")]
+            None => crate::sys::file::write_standard_error(format!("{message}\n").as_bytes()),
+            #[cfg(not(feature = "lua"))]
+            None => eprintln!("{message}"),
         }
     }
 
+    /// Passes on what a script prints.
     #[cfg(feature = "lua")]
-    pub(crate) fn write(&self, text: &[u8]) {
+    pub(crate) fn print(&self, text: &[u8]) {
         match &self.on_print {
-            Some(take) => take(text),
-            None => _ = std::io::stdout().write_all(text).and_then(|()| std::io::stdout().flush()),
+            Some(on_print) => on_print(text),
+            None => crate::sys::file::write_standard_output(text),
         }
+    }
+
+    #[cfg(all(feature = "lua", feature = "window"))]
+    pub(crate) fn say(&self, message: &str) {
+        self.report(message);
     }
 }

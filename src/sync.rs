@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Instant;
 
-use crate::error::{Result, error};
+use crate::error::{Error, Result};
 
 /// Locks a mutex, also after another thread panicked with it: a HUD with odd data beats a dead host.
 #[inline]
@@ -16,10 +16,10 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 /// Starts a named thread.
 pub(crate) fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<JoinHandle<()>> {
     let builder = thread::Builder::new().name(format!("luahud-{name}"));
-    builder.spawn(work).map_err(|cause| error!("cannot start a thread: {cause}"))
+    builder.spawn(work).map_err(|cause| Error::io("cannot start a thread", cause))
 }
 
-/// Counts one-off work, such as finding a font, that a script must not be blamed for.
+/// Times one-off work, such as finding a font, that a script must not be blamed for.
 ///
 /// The count is in nanoseconds. Its top bit is set while such work is under way.
 #[derive(Clone, Default)]
@@ -28,14 +28,15 @@ pub(crate) struct ExemptTimer(Arc<AtomicU64>);
 impl ExemptTimer {
     const BUSY: u64 = 1 << 63;
 
-    pub fn run<T>(&self, chore: impl FnOnce() -> T) -> T {
-        let (before, start) = (self.0.fetch_or(Self::BUSY, Relaxed), Instant::now());
-        let result = chore();
+    pub fn run<T>(&self, work: impl FnOnce() -> T) -> T {
+        let before = self.0.fetch_or(Self::BUSY, Relaxed);
+        let start = Instant::now();
+        let result = work();
         self.0.store(before + start.elapsed().as_nanos() as u64, Relaxed);
         result
     }
 
-    /// The time spent so far, or `None` in the middle of a chore.
+    /// The time spent so far, or `None` in the middle of such work.
     #[cfg(feature = "lua")]
     pub fn spent(&self) -> Option<std::time::Duration> {
         let count = self.0.load(Relaxed);

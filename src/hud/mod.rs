@@ -1,15 +1,19 @@
 //! The sequence of a frame: the host's drawing, each script, toasts, and then errors.
 
 #[cfg(feature = "lua")]
-mod faults;
+mod error_log;
 #[cfg(feature = "lua")]
-mod scripts;
+mod reload;
 #[cfg(feature = "lua")]
-mod seat;
+mod runner;
+#[cfg(feature = "lua")]
+mod runners;
+#[cfg(feature = "lua")]
+mod script_list;
+#[cfg(feature = "lua")]
+mod scripting;
 #[cfg(all(feature = "lua", feature = "window"))]
 mod stats;
-#[cfg(feature = "lua")]
-mod trial;
 #[cfg(all(feature = "lua", feature = "window"))]
 mod worker;
 
@@ -17,11 +21,11 @@ use std::cell::{RefCell, RefMut};
 use std::rc::Rc;
 
 #[cfg(feature = "lua")]
-pub use self::scripts::ScriptStatus;
-#[cfg(feature = "lua")]
-use self::scripts::Scripts;
+pub use self::script_list::ScriptStatus;
 #[cfg(all(feature = "lua", feature = "window"))]
 pub(crate) use self::worker::{FrameSettings, Worker};
+#[cfg(feature = "lua")]
+use self::{runners::ScriptRunners, script_list::ScriptList};
 use crate::canvas::Canvas;
 use crate::error::{Error, Result};
 use crate::feed::sample_system;
@@ -48,37 +52,32 @@ use crate::ui::{Banner, Ui};
 /// ```
 pub struct Hud {
     #[cfg(feature = "lua")]
-    scripts: Scripts,
+    scripts: ScriptRunners,
     ui: Rc<RefCell<Ui>>,
     options: Options,
     /// The last frame that differed from the one before it.
-    last: Frame,
+    last_frame: Frame,
     time: f64,
-    /// What the host's own drawing last failed with.
-    host_error: Option<Error>,
+    /// The line that was last reported about the host's own drawing, so that it is not repeated in each frame.
+    last_host_report: String,
 }
 
 impl Hud {
     /// A HUD with no scripts.
     pub fn new(options: Options) -> Self {
         #[cfg(feature = "lua")]
-        return Self::resume(scripts::Cast::new(&options, || {}), None);
+        return Self::resume(ScriptList::new(&options, || {}), None);
         #[cfg(not(feature = "lua"))]
-        Self { ui: new_ui(&options), options, last: Frame::default(), time: 0.0, host_error: None }
+        Self { ui: new_ui(&options), options, last_frame: Frame::default(), time: 0.0, last_host_report: String::new() }
     }
 
     /// A HUD that goes on from where another with these scripts left off.
     #[cfg(feature = "lua")]
-    fn resume(cast: scripts::Cast, rescue: Option<crate::script::Rescue>) -> Self {
-        let (ui, options) = (new_ui(&cast.options), cast.options.clone());
-        Self {
-            scripts: Scripts::new(cast, &ui, rescue),
-            ui,
-            options,
-            last: Frame::default(),
-            time: 0.0,
-            host_error: None,
-        }
+    fn resume(list: ScriptList, on_stuck: Option<crate::script::StuckHandler>) -> Self {
+        let options = list.options.clone();
+        let ui = new_ui(&options);
+        let scripts = ScriptRunners::new(list, ui.clone(), on_stuck);
+        Self { scripts, ui, options, last_frame: Frame::default(), time: 0.0, last_host_report: String::new() }
     }
 
     /// The values and the log. Clone it to set values from other threads.
@@ -94,10 +93,11 @@ impl Hud {
     /// As [`frame`](Self::frame), with `draw` going first. Its error shows in a banner, as a script's does.
     pub fn frame_with(&mut self, view: View, time: f64, draw: impl FnOnce(&mut Ui) -> Result<()>) -> &Frame {
         self.begin(view, time);
-        let drawn = draw(&mut self.ui());
-        self.end(drawn)
+        let host_result = draw(&mut self.ui());
+        self.end(host_result)
     }
 
+    /// Starts a frame, which the host may then draw into.
     pub(crate) fn begin(&mut self, view: View, time: f64) {
         self.time = time;
         let mut ui = self.ui();
@@ -109,42 +109,40 @@ impl Hud {
         self.ui.borrow_mut()
     }
 
-    /// `drawn` is how the host's own drawing went.
-    pub(crate) fn end(&mut self, drawn: Result<()>) -> &Frame {
-        self.end_under(drawn, |_| Ok(()))
+    /// Runs the scripts, and ends the frame. `host_result` is how the host's own drawing went.
+    pub(crate) fn end(&mut self, host_result: Result<()>) -> &Frame {
+        self.end_with(host_result, |_| Ok(()))
     }
 
-    /// As [`end`](Self::end), with `top` drawn over the scripts.
-    fn end_under(&mut self, drawn: Result<()>, top: impl FnOnce(&mut Ui) -> Result<()>) -> &Frame {
+    /// As [`end`](Self::end), with `draw_on_top` going after the scripts.
+    fn end_with(&mut self, host_result: Result<()>, draw_on_top: impl FnOnce(&mut Ui) -> Result<()>) -> &Frame {
         let mut banners = Vec::new();
         let flushed = self.ui().flush();
-        if let Err(cause) = drawn.and(flushed) {
-            banners.push(Banner {
-                heading: Some("the host program".into()),
-                message: cause.to_string(),
-                ..Banner::default()
-            });
-            if self.host_error.replace(cause.clone()).is_none_or(|before| before != cause) {
-                self.options.say(&format!("luahud: {cause}"));
-            }
+        if let Err(error) = host_result.and(flushed) {
+            banners.push(self.report_host_error(&error));
         }
         #[cfg(feature = "lua")]
-        self.scripts.run(self.time, Some(&mut banners));
-        banners.extend(self.report_notices(false).into_iter().map(Banner::notice));
+        {
+            self.scripts.run_frame(self.time, true);
+            self.scripts.add_banners(self.time, &mut banners);
+        }
+        banners.extend(report_notices(&self.options, false).into_iter().map(Banner::notice));
         let mut ui = self.ui.borrow_mut();
         // These fail only in a frame that is already full, which has been reported.
-        let _ = top(&mut ui);
+        let _ = draw_on_top(&mut ui);
         let _ = ui.draw_toasts();
         let _ = ui.draw_banners(&banners);
-        ui.canvas.finish(&mut self.last);
-        &self.last
+        ui.canvas.finish(&mut self.last_frame);
+        &self.last_frame
     }
 
-    /// Returns those to show.
-    fn report_notices(&self, is_last: bool) -> Vec<String> {
-        let due = self.options.store.due_notices(is_last);
-        due.to_report.iter().for_each(|notice| self.options.say(&format!("luahud: {notice}")));
-        due.to_show
+    fn report_host_error(&mut self, error: &Error) -> Banner {
+        let report = format!("luahud: {error}");
+        if report != self.last_host_report {
+            self.options.report(&report);
+            self.last_host_report = report;
+        }
+        Banner { heading: Some("the host program".into()), message: error.to_string(), ..Banner::default() }
     }
 }
 
@@ -153,8 +151,17 @@ fn new_ui(options: &Options) -> Rc<RefCell<Ui>> {
     Rc::new(RefCell::new(Ui::new(Canvas::new(options.capacity), options.store.clone())))
 }
 
+/// Reports the store's notices that are due, or at the end, all that are left. Returns those to show on screen.
+fn report_notices(options: &Options, is_the_end: bool) -> Vec<String> {
+    let notices = options.store.due_notices(is_the_end);
+    for notice in &notices.to_report {
+        options.report(&format!("luahud: {notice}"));
+    }
+    notices.to_show
+}
+
 impl Drop for Hud {
     fn drop(&mut self) {
-        self.report_notices(true);
+        report_notices(&self.options, true);
     }
 }

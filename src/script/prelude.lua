@@ -1,16 +1,14 @@
--- Runs first in each script's state. It finishes the bindings, keeps every coroutine and finalizer within the
--- watchdog's reach, and makes paths start at the script's folder. Scripts can replace any global, so each one that is
--- used later is held in a local.
+-- Runs first in each script's state. It finishes the bindings, keeps every coroutine and finalizer within the stop
+-- switch's reach, and runs each frame. Scripts can replace any global, so each one that is used later is held in a local.
 
 ---@type table<string, function>
 local native = rawget(_G, "native")
 local env = _G --[[@as table<string, any>]]
-local error, rawget, rawset, select, tostring, type = error, rawget, rawset, select, tostring, type
+local error, rawget, rawset, type = error, rawget, rawset, type
 local setmetatable, xpcall, raw_metatable = setmetatable, xpcall, debug.getmetatable
 local create, resume, close, status = coroutine.create, coroutine.resume, coroutine.close, coroutine.status
-local concat, move, pack, tointeger = table.concat, table.move, table.pack, math.tointeger
-local gmatch, gsub, rep = string.gmatch, string.gsub, string.rep
-local within, is_stopped, resolve = native.within, native.is_stopped, native.resolve
+local move, rep, tointeger = table.move, string.rep, math.tointeger
+local within, is_stopped, was_stopped = native.within, native.is_stopped, native.was_stopped
 
 -- Bindings that take a function or return a handle.
 
@@ -23,16 +21,16 @@ local panel_end = setmetatable({}, { __close = native.end_panel })
 ---@param w number
 ---@param h number
 ---@param fn function
-function env.clip(x, y, w, h, fn)
-  start_clip(x, y, w, h, fn)
+function env.clip(x, y, w, h, fn, ...)
+  start_clip(x, y, w, h, fn, ...)
   local _ <close> = clip_end
   return fn()
 end
 
 ---@param options table|function
 ---@param fn? function
-function env.ui.panel(options, fn)
-  start_panel(options, fn)
+function env.ui.panel(options, fn, ...)
+  start_panel(options, fn, ...)
   local _ <close> = panel_end
   return (type(options) == "function" and options or fn --[[@as function]])()
 end
@@ -59,17 +57,27 @@ function env.coroutine.resume(co, ...)
 end
 
 ---@param co thread
-function env.coroutine.close(co)
+---@return boolean, any
+local function close_coroutine(co)
   if type(co) ~= "thread" then return close(co) end
+  -- Nothing could stop the __close methods of a coroutine that a stop has killed, so they are not run.
+  if was_stopped(co) then return false, "the coroutine was stopped at the time limit" end
   return within(co, close, co)
 end
+
+env.coroutine.close = close_coroutine
 
 ---@param co thread
 ---@param ok boolean
 local function unwrap(co, ok, ...)
   if ok then return ... end
-  if status(co) == "dead" then within(co, close, co) end
-  error((...), 0)
+  local cause = ...
+  if status(co) == "dead" then
+    -- An error in a __close method takes the place of the first one, as it does in Lua's own function.
+    local is_closed, last_cause = close_coroutine(co)
+    if not is_closed then cause = last_cause end
+  end
+  error(cause, 0)
 end
 
 ---@param fn function
@@ -120,8 +128,6 @@ function env.setmetatable(object, metatable)
   return object
 end
 
-raw_metatable(io.stdout).__metatable = false
-
 -- No hook fires inside one native call, so the long ones go in steps.
 local STEP <const> = 4096
 
@@ -136,10 +142,12 @@ function env.table.move(from, first, last, start, to)
   if not (low and high and place and high > low and high - low > STEP and place + (high - low) > place) then
     return move(from, first, last, start, to)
   end
-  local steps, is_backward = (high - low) // STEP, place > low and place <= high
+  local steps = (high - low) // STEP
+  local is_backward = place > low and place <= high
   for step = 0, steps do
     local offset = (is_backward and steps - step or step) * STEP
-    move(from, low + offset, high - low - offset < STEP and high or low + offset + STEP - 1, place + offset, to)
+    local is_last_part = high - low - offset < STEP
+    move(from, low + offset, is_last_part and high or low + offset + STEP - 1, place + offset, to)
   end
   return to or from
 end
@@ -156,103 +164,6 @@ function env.string.rep(text, count, separator)
   return rep(block, (times - 1) // STEP) .. rep(text, (times - 1) % STEP + 1, separator)
 end
 
--- Output and files.
-
-function env.print(...)
-  local parts = pack(...)
-  for index = 1, parts.n do parts[index] = tostring(parts[index]) end
-  native.write(concat(parts, "\t") .. "\n")
-end
-
-local file_methods, output, stdout, file_type = raw_metatable(io.stdout).__index, io.output, io.stdout, io.type
-local write = file_methods.write
-
----@param file file*
----@return file*?, string?
-local function write_method(file, ...)
-  if file ~= stdout then return write(file, ...) end
-  for index = 1, select("#", ...) do native.write(concat({ (select(index, ...)) })) end
-  return stdout
-end
-
-file_methods.write = write_method
-function env.io.write(...) return write_method(output(), ...) end
-
--- Descriptors belong to the whole process, and the collector does not know that they are scarce.
-local files, opened, most_files = setmetatable({}, { __mode = "k" }), 0, native.most_files()
-local collect, next = collectgarbage, next
-
-local function make_room_for_a_file()
-  if opened < most_files then return end
-  collect()
-  opened = 0
-  for file in next, files do
-    if file_type(file) == "file" then opened = opened + 1 end
-  end
-  if opened >= most_files then error("more than the limit of " .. most_files .. " open files; close some", 0) end
-end
-
-local function count_files(...)
-  for index = 1, select("#", ...) do
-    local file = select(index, ...)
-    if file_type(file) then files[file], opened = true, opened + 1 end
-  end
-  return ...
-end
-
-for _, name in ipairs({ "open", "lines", "input", "output" }) do
-  local call = env.io[name]
-  env.io[name] = function(path, ...)
-    if type(path) ~= "string" then return call(path, ...) end
-    make_room_for_a_file()
-    return count_files(call(resolve(path), ...))
-  end
-end
-
-local remove = os.remove
-
----@param path string
-function env.os.remove(path) return remove(resolve(path)) end
-
-local rename, set_upvalue = os.rename, debug.setupvalue
-
----@param from string
----@param to string
-function env.os.rename(from, to) return rename(resolve(from), resolve(to)) end
-
----@param path string
----@return function?, string?
-function env.loadfile(path, _, ...)
-  local chunk, message = native.compile(path or "")
-  if not chunk then return nil, message end
-  if select("#", ...) > 0 then set_upvalue(chunk, 1, (...)) end
-  return chunk
-end
-
----@param path string
-function env.dofile(path)
-  local chunk, message = native.compile(path or "")
-  return (chunk or error(message, 2))()
-end
-
-local package = env.package
-package.path = "?.lua;?/init.lua;" .. gsub(package.path, ";?%./[^;]*", "")
-package.cpath = resolve("?.so") .. ";" .. gsub(package.cpath, ";?%./[^;]*", "")
-
----@param name string
----@return function|string, string?
-package.searchers[2] = function(name)
-  local stem, tried = gsub(name, "%.", "/"), {}
-  for template in gmatch(package.path, "[^;]+") do
-    local path = gsub(template, "%?", function() return stem end)
-    local chunk, message, is_absent = native.compile(path)
-    if chunk then return chunk, resolve(path) end
-    if not is_absent then error(message, 0) end
-    tried[#tried + 1] = "no file '" .. resolve(path) .. "'"
-  end
-  return concat(tried, "\n\t")
-end
-
 -- The frame.
 
 local frame = {}
@@ -266,21 +177,20 @@ local has_draw = false
 ---@param dt number
 ---@param index integer
 ---@param scale number
-local function run(width, height, time, dt, index, scale)
-  frame.width, frame.height, frame.time, frame.dt, frame.index, frame.scale = width, height, time, dt, index, scale
+local function run_frame(width, height, time, dt, index, scale)
+  frame.width, frame.height, frame.scale = width, height, scale
+  frame.time, frame.dt, frame.index = time, dt, index
   if has_draw then
     local draw = rawget(env, "draw")
     draw(frame)
   elseif main then
     main(frame)
   else
-    local chunk, message = native.compile()
-    main = chunk or error(message, 0)
+    main = native.compile_main()
     main(frame)
-    native.loaded(rawget(env, "draw"))
+    native.check_top_level(rawget(env, "draw"))
     has_draw = rawget(env, "draw") ~= nil
   end
 end
 
-env.hud.state = native.ready(run, env.hud, native.format)
-env.native = nil
+env.hud.state = native.export(run_frame, env.hud, native.format)

@@ -1,146 +1,153 @@
 //! Stops a call that has used up its budget. Until then it costs the script nothing.
 //!
 //! A budget is processor time of the script's thread, so a debugger, SIGSTOP or a sleeping laptop uses none of it.
+//!
+//! ```text
+//! running ──budget used, or waited too long──► overdue ──returns──► a timeout
+//!    └─returns─► in time                          └──not back after STUCK_TIME──► stuck in a native call
+//! ```
+#![allow(unsafe_code)]
 
+use std::marker::PhantomData;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use super::fault::Failure;
-use super::raw::Coroutine;
+use super::raw::StopSwitch;
+use crate::error::{Result, fail};
 use crate::limits;
 use crate::sync::{ExemptTimer, lock, spawn};
-use crate::sys::thread::Thread;
+use crate::sys::thread::{Delivery, Thread};
 
-const SHORTEST_NAP: Duration = Duration::from_millis(2);
-const LONGEST_NAP: Duration = Duration::from_millis(100);
+const SHORTEST_SLEEP: Duration = Duration::from_millis(2);
+const LONGEST_SLEEP: Duration = Duration::from_millis(100);
+/// A thread that computes for less than one part in this many is waiting.
+const WAITING_RATIO: u32 = 50;
+
+/// One version of one of a HUD's scripts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct VersionId {
+    /// Which script, in the order that they were added.
+    pub script: usize,
+    /// Counts the versions of that script.
+    pub number: u64,
+}
 
 /// What to do about a script that is stuck in a native call.
 #[derive(Clone)]
-pub(crate) struct Rescue {
+pub(crate) struct StuckHandler {
     /// Whether its thread is given up, so that it may do nothing more if it ever returns.
-    pub abandons: bool,
-    /// Takes the script's number, on the watchdog's thread.
-    pub call: Arc<dyn Fn(usize) + Send + Sync>,
+    pub abandons_thread: bool,
+    /// Called on the watchdog's thread.
+    pub report: Arc<dyn Fn(VersionId) + Send + Sync>,
 }
 
-struct Running {
-    seat: usize,
+/// Why the watchdog stopped a call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Timeout {
+    /// It computed for its whole budget, which was this long.
+    Computed(Duration),
+    /// It waited for this long.
+    Waited(Duration),
+    /// It did not return for a long time after it was stopped.
+    Stuck,
+}
+
+/// How a call under the watchdog went.
+pub(super) struct Watched<T> {
+    pub result: T,
+    pub timeout: Option<Timeout>,
+}
+
+struct RunningCall {
+    version: VersionId,
+    stop_switch: Arc<StopSwitch>,
     start: Instant,
     budget: Duration,
-    /// Time spent computing, in exempt_timer, waiting, and since it was stopped.
-    busy: Duration,
-    excused: Duration,
+    computed: Duration,
     waited: Duration,
+    /// Time in one-off work, such as finding a font, which counts as neither.
+    exempt: Duration,
+    timeout: Option<Timeout>,
+    /// Time since the timeout.
     overdue: Duration,
-    stop_reason: Option<String>,
+    has_been_interrupted: bool,
 }
 
 #[derive(Default)]
-struct State {
-    running: Option<Running>,
-    coroutines: Vec<Coroutine>,
+struct WatchState {
+    call: Option<RunningCall>,
     is_closed: bool,
 }
 
 #[derive(Default)]
-struct Shared {
-    state: Mutex<State>,
+struct WatchShared {
+    state: Mutex<WatchState>,
     closed: Condvar,
     is_abandoned: AtomicBool,
 }
 
 pub(crate) struct Watchdog {
-    shared: Arc<Shared>,
-    /// Set while the hook is being armed.
-    pub(super) is_arming: Arc<AtomicBool>,
-    thread: Option<JoinHandle<()>>,
+    shared: Arc<WatchShared>,
+    monitor: Option<JoinHandle<()>>,
+    /// A watchdog interrupts the thread that made it, so it must stay on that thread.
+    _not_send: PhantomData<*const ()>,
 }
 
-impl State {
-    fn stop(&mut self, reason: String, is_arming: &AtomicBool) {
-        if let Some(running) = &mut self.running {
-            running.stop_reason.get_or_insert(reason);
-            self.coroutines.iter().for_each(|coroutine| coroutine.arm(is_arming));
-        }
-    }
+/// Ends the watch on a call, also if that call panics: the thread must not be interrupted after it has gone.
+struct WatchGuard<'a>(&'a WatchShared);
 
-    fn has_stopped(&self) -> bool {
-        self.running.as_ref().is_some_and(|running| running.stop_reason.is_some())
+impl Drop for WatchGuard<'_> {
+    fn drop(&mut self) {
+        lock(&self.0.state).call = None;
     }
 }
 
 impl Watchdog {
-    /// Watches the calling thread. No budget may be shorter than `shortest`.
-    pub fn new(shortest: Duration, exempt_timer: ExemptTimer, rescue: Rescue) -> Self {
-        let (shared, is_arming) = (Arc::<Shared>::default(), Arc::<AtomicBool>::default());
-        let patrol = Patrol {
+    /// Watches the calling thread. No budget may be shorter than `shortest_budget`.
+    pub fn new(shortest_budget: Duration, exempt_timer: ExemptTimer, on_stuck: StuckHandler) -> Self {
+        let shared = Arc::<WatchShared>::default();
+        let monitor = Monitor {
             shared: shared.clone(),
-            is_arming: is_arming.clone(),
             thread: Thread::current(),
+            longest_sleep: shortest_budget.clamp(SHORTEST_SLEEP, LONGEST_SLEEP),
             exempt_timer,
-            rescue,
+            exempt_before: Duration::ZERO,
+            on_stuck,
         };
-        let thread = spawn("watchdog", move || patrol.run(shortest.clamp(SHORTEST_NAP, LONGEST_NAP))).ok();
-        Self { shared, is_arming, thread }
+        Self { shared, monitor: spawn("watchdog", move || monitor.run()).ok(), _not_send: PhantomData }
     }
 
-    pub(super) fn enter<const N: usize>(
+    /// Runs `call`, and turns the switch on if it passes its budget.
+    pub(super) fn watch<T>(
         &self,
-        seat: usize,
+        version: VersionId,
         budget: Duration,
-        coroutines: [Coroutine; N],
-    ) -> Result<(), Failure> {
-        if self.thread.is_none() || self.is_abandoned() {
-            return Err(Failure::stop("cannot start the thread that guards scripts".into(), None));
+        stop_switch: Arc<StopSwitch>,
+        call: impl FnOnce() -> T,
+    ) -> Result<Watched<T>> {
+        if self.monitor.is_none() || self.is_abandoned() {
+            fail!(InvalidState, "cannot start the thread that guards scripts");
         }
-        let (zero, mut state) = (Duration::ZERO, lock(&self.shared.state));
-        let start = Instant::now();
-        state.running = Some(Running {
-            seat,
-            start,
+        stop_switch.turn_off();
+        lock(&self.shared.state).call = Some(RunningCall {
+            version,
+            stop_switch,
+            start: Instant::now(),
             budget,
-            busy: zero,
-            excused: zero,
-            waited: zero,
-            overdue: zero,
-            stop_reason: None,
+            computed: Duration::ZERO,
+            waited: Duration::ZERO,
+            exempt: Duration::ZERO,
+            timeout: None,
+            overdue: Duration::ZERO,
+            has_been_interrupted: false,
         });
-        state.coroutines.extend(coroutines);
-        Ok(())
-    }
-
-    /// Returns why the call was stopped, if it was.
-    pub(super) fn leave(&self) -> Option<String> {
-        let mut state = lock(&self.shared.state);
-        state.coroutines.clear();
-        state.running.take()?.stop_reason
-    }
-
-    pub(super) fn push(&self, coroutine: Coroutine) {
-        let mut state = lock(&self.shared.state);
-        if state.has_stopped() {
-            coroutine.arm(&self.is_arming);
-        }
-        state.coroutines.push(coroutine);
-    }
-
-    pub(super) fn pop(&self) {
-        lock(&self.shared.state).coroutines.pop();
-    }
-
-    /// Stops the running call for a reason other than time.
-    pub(super) fn stop(&self, reason: String) {
-        lock(&self.shared.state).stop(reason, &self.is_arming);
-    }
-
-    pub(super) fn has_stopped(&self) -> bool {
-        lock(&self.shared.state).has_stopped()
-    }
-
-    pub(super) fn wait_until_armed(&self) {
-        drop(lock(&self.shared.state));
+        let guard = WatchGuard(&self.shared);
+        let result = call();
+        std::mem::forget(guard);
+        let ended = lock(&self.shared.state).call.take();
+        Ok(Watched { result, timeout: ended.and_then(|call| call.timeout) })
     }
 
     /// Whether another thread has taken this one's place.
@@ -153,76 +160,99 @@ impl Drop for Watchdog {
     fn drop(&mut self) {
         lock(&self.shared.state).is_closed = true;
         self.shared.closed.notify_all();
-        let _ = self.thread.take().map(JoinHandle::join);
+        if let Some(monitor) = self.monitor.take() {
+            let _ = monitor.join();
+        }
+    }
+}
+
+/// How the script's thread spent one sleep of the monitor.
+struct Interval {
+    length: Duration,
+    computed: Duration,
+    /// `None` if the thread is in the middle of exempt work.
+    exempt: Option<Duration>,
+}
+
+impl RunningCall {
+    fn account_for(&mut self, interval: Interval) {
+        let exempt_left = limits::EXCUSED_TIME.saturating_sub(self.exempt);
+        let exempt = interval.exempt.unwrap_or(interval.length).min(interval.length).min(exempt_left);
+        let computed = interval.computed.min(interval.length);
+        self.exempt += exempt;
+        self.computed += computed.saturating_sub(exempt);
+        if computed < interval.length / WAITING_RATIO {
+            self.waited += interval.length - exempt;
+        }
+        let patience = limits::WAIT_TIME.max(self.budget);
+        if self.timeout.is_some() {
+            self.overdue += interval.length - exempt;
+        } else if self.computed >= self.budget {
+            self.timeout = Some(Timeout::Computed(self.budget));
+        } else if self.waited >= patience {
+            self.timeout = Some(Timeout::Waited(patience));
+        }
     }
 }
 
 /// The watchdog's own thread.
-struct Patrol {
-    shared: Arc<Shared>,
-    is_arming: Arc<AtomicBool>,
+struct Monitor {
+    shared: Arc<WatchShared>,
+    /// The thread that runs scripts.
     thread: Thread,
+    longest_sleep: Duration,
     exempt_timer: ExemptTimer,
-    rescue: Rescue,
+    /// What that timer showed at the last look.
+    exempt_before: Duration,
+    on_stuck: StuckHandler,
 }
 
-impl Patrol {
-    fn run(self, longest_nap: Duration) {
-        let mut state = lock(&self.shared.state);
-        let mut nap = longest_nap;
-        let mut chores_before = Duration::ZERO;
+impl Monitor {
+    fn run(mut self) {
+        let shared = self.shared.clone();
+        let mut state = lock(&shared.state);
+        let mut next_sleep = self.longest_sleep;
         while !state.is_closed {
-            let (fell_asleep, busy_before) = (Instant::now(), self.thread.busy_time());
-            state = self.shared.closed.wait_timeout(state, nap).unwrap_or_else(PoisonError::into_inner).0;
-            let planned = std::mem::replace(&mut nap, longest_nap);
-            let chores = self
-                .exempt_timer
-                .spent()
-                .map(|spent| spent.saturating_sub(std::mem::replace(&mut chores_before, spent)));
-            let Some(running) = &mut state.running else { continue };
-            // A nap that took far longer than planned means that the whole process was held up.
-            let passed = running.start.max(fell_asleep).elapsed().min(2 * planned);
-            let busy = self.thread.busy_time().saturating_sub(busy_before).min(passed);
-            let excused =
-                chores.unwrap_or(passed).min(passed).min(limits::EXCUSED_TIME.saturating_sub(running.excused));
-            running.excused += excused;
-            running.busy += busy.saturating_sub(excused);
-            if busy < passed / 50 {
-                running.waited += passed - excused;
-            }
-            let (budget, patience) = (running.budget, limits::WAIT_TIME.max(running.budget));
-            if running.stop_reason.is_none() {
-                nap = budget.saturating_sub(running.busy).clamp(SHORTEST_NAP, longest_nap);
-                if running.busy >= budget {
-                    let ms = budget.as_millis();
-                    state.stop(
-                        format!(
-                            "stopped after the time limit of {ms} ms; look for an endless loop, or raise --time-limit"
-                        ),
-                        &self.is_arming,
-                    );
-                } else if running.waited >= patience {
-                    let ms = patience.as_millis();
-                    state.stop(
-                        format!("stopped after waiting for {ms} ms; read slow things with hud.tail or hud.command"),
-                        &self.is_arming,
-                    );
-                }
+            let sleep = std::mem::replace(&mut next_sleep, self.longest_sleep);
+            let fell_asleep = Instant::now();
+            let computed_before = self.thread.processor_time();
+            (state, _) = shared.closed.wait_timeout(state, sleep).unwrap_or_else(PoisonError::into_inner);
+            let exempt = self.new_exempt_time();
+            let Some(call) = &mut state.call else { continue };
+            call.account_for(Interval {
+                // A sleep that took far longer than planned means that the whole process was held up.
+                length: call.start.max(fell_asleep).elapsed().min(2 * sleep),
+                computed: self.thread.processor_time().saturating_sub(computed_before),
+                exempt,
+            });
+            if call.timeout.is_none() {
+                next_sleep = call.budget.saturating_sub(call.computed).clamp(SHORTEST_SLEEP, self.longest_sleep);
                 continue;
             }
-            let was_stuck = running.overdue >= limits::STUCK_TIME;
-            running.overdue += passed - excused;
-            if running.overdue >= limits::STUCK_TIME && !was_stuck {
-                let seat = running.seat;
-                self.shared.is_abandoned.store(self.rescue.abandons, SeqCst);
-                if self.rescue.abandons {
-                    self.thread.make_idle();
+            if !call.has_been_interrupted {
+                // SAFETY: the call cannot end while we hold the lock, so its thread is alive, and is the script's own.
+                // `turn_on` is made for a signal handler.
+                let delivery = unsafe { self.thread.interrupt(LONGEST_SLEEP, &|| call.stop_switch.turn_on()) };
+                call.has_been_interrupted = delivery == Delivery::Done;
+            }
+            if call.overdue >= limits::STUCK_TIME && call.timeout != Some(Timeout::Stuck) {
+                call.timeout = Some(Timeout::Stuck);
+                let version = call.version;
+                if self.on_stuck.abandons_thread {
+                    shared.is_abandoned.store(true, SeqCst);
+                    self.thread.lower_to_idle_priority();
                     state.is_closed = true;
                 }
                 drop(state);
-                (self.rescue.call)(seat);
-                state = lock(&self.shared.state);
+                (self.on_stuck.report)(version);
+                state = lock(&shared.state);
             }
         }
+    }
+
+    /// The exempt work that has ended since the last look, or `None` in the middle of some.
+    fn new_exempt_time(&mut self) -> Option<Duration> {
+        let total = self.exempt_timer.spent()?;
+        Some(total.saturating_sub(std::mem::replace(&mut self.exempt_before, total)))
     }
 }

@@ -29,11 +29,10 @@ fn stage() -> Scratch {
 
 #[test]
 fn every_script_runs_and_draws() {
-    let (scratch, scripts) = (
-        stage(),
+    let scratch = stage();
+    let scripts =
         [files("scripts", "lua"), files("scripts/examples", "lua"), vec![project("docs/pictures/widgets.lua")]]
-            .concat(),
-    );
+            .concat();
     assert!(scripts.len() >= 10);
     for script in &scripts {
         let outcome = scratch

@@ -1,4 +1,4 @@
-//! Scripts that run away, get stuck, or try what they may not.
+//! Scripts that run away or get stuck.
 
 use std::process::Stdio;
 
@@ -39,7 +39,9 @@ fn every_kind_of_endless_loop_is_stopped_at_its_line() {
         let script = format!("function draw()\nlocal function spin() while true do end end {runaway}\nend");
         let outcome = check(&script, &["--frames", "3", "--time-limit", "20"])
             .failed(1, &["hud.lua:2: stopped after the time limit of 20 ms"]);
-        assert_eq!(outcome.stderr.lines().count(), 1, "{runaway}");
+        // The first slow frame is reported, and then the end of the script.
+        let lines: Vec<&str> = outcome.stderr.lines().collect();
+        assert!(lines.len() == 2 && lines[1].starts_with("hud.lua:2: too slow 3 times"), "{runaway}: {lines:?}");
     }
 }
 
@@ -52,6 +54,61 @@ fn a_loop_is_stopped_wherever_it_is() {
     let scratch = Scratch::with("require 'part'");
     scratch.write("part.lua", "\n\nwhile true do end");
     scratch.luahud(&["check", "hud.lua"]).failed(1, &["part.lua:3: stopped"]);
+}
+
+#[test]
+fn a_slow_frame_is_stopped_and_only_several_in_a_row_stop_the_script() {
+    let script = "function draw()
+          hud.set('begun', hud.get('begun', 0) + 1)
+          ui.panel(function() while hud.get('is_slow') do end end)
+          hud.set('ended', hud.get('ended', 0) + 1)
+        end";
+    let mut live = Live::of(Scratch::with(script), Options::default());
+    let mut run_frames = |pattern: &str| {
+        for frame in pattern.chars() {
+            live.hud.store().set("is_slow", frame == 'S');
+            live.frame();
+        }
+        ([live.get("begun"), live.get("ended")], live.error().unwrap(), live.messages().len())
+    };
+    let (counts, error, reports) = run_frames("S.SS..");
+    assert_eq!((counts, reports), (["7".into(), "4".into()], 1));
+    assert!(error.contains("hud.lua:3: stopped after the time limit of 100 ms"), "{error}");
+    let (counts, error, reports) = run_frames("SSS..");
+    assert_eq!((counts, reports), (["10".into(), "4".into()], 2));
+    assert!(error.contains("hud.lua:3: too slow 3 times in a row"), "{error}");
+}
+
+#[test]
+fn a_handler_that_is_slow_each_time_stops_the_script_however_seldom_it_runs() {
+    let script = "hud.every(0.1, function() print 'called' while true do end end) function draw() end";
+    let outcome = check(script, &["--frames", "60", "--time-limit", "20"]).failed(1, &["too slow 3 times in a row"]);
+    assert_eq!(outcome.stdout, "called\n".repeat(3));
+}
+
+#[test]
+fn a_coroutine_that_was_stopped_cannot_run_on_unguarded() {
+    let script = "local function spin() while true do end end
+        local co = coroutine.create(function() local _ <close> = setmetatable({}, { __close = spin }) spin() end)
+        local spared = coroutine.wrap(function() for turn = 1, 9 do coroutine.yield(turn) end end)
+        function draw(frame)
+          print(spared())
+          if frame.index == 0 then coroutine.resume(co) else print(coroutine.close(co)) end
+        end";
+    let outcome = check(script, &["--frames", "2", "--time-limit", "50"]).failed(1, &["hud.lua:1: stopped"]);
+    assert_eq!(outcome.stdout, "1\n2\nfalse\tthe coroutine was stopped at the time limit\n");
+}
+
+#[test]
+fn a_scripts_own_error_is_never_taken_for_a_limit() {
+    for (call, message) in [
+        ("error('cache: not enough memory')", "cache: not enough memory"),
+        ("error('not enough memory', 0)", "not enough memory"),
+        ("error('undo stack overflow')", "undo stack overflow"),
+    ] {
+        let outcome = check(&format!("function draw() {call} end"), &["--frames", "4"]).failed(1, &[]);
+        assert_eq!(outcome.stderr, format!("hud.lua:1: {message}\nluahud: line 1 of hud.lua failed 4 times\n"));
+    }
 }
 
 #[test]
@@ -81,11 +138,13 @@ fn a_runaway_gives_way_to_the_last_good_version_and_spares_the_rest() {
 #[test]
 fn being_stopped_by_a_signal_is_not_the_scripts_fault() {
     let scratch = Scratch::with("function draw() print('started') io.read() print('done') end");
-    let mut process = Running::start(scratch.command(LUAHUD).args(["check", "hud.lua"]).stdin(Stdio::piped()));
+    let mut process =
+        Running::start(scratch.command(LUAHUD).args(["check", "hud.lua", "--trust"]).stdin(Stdio::piped()));
     until("the script", || process.stdout() == "started\n");
     process.signal(Signal::STOP);
     // A script that really waits is given up in this time.
-    let mut waiter = Running::start(scratch.command(LUAHUD).args(["check", "hud.lua"]).stdin(Stdio::piped()));
+    let mut waiter =
+        Running::start(scratch.command(LUAHUD).args(["check", "hud.lua", "--trust"]).stdin(Stdio::piped()));
     assert_eq!(waiter.wait().code(), Some(1));
     waiter.says("hud.lua: stuck");
     process.feed("\n");
@@ -105,7 +164,7 @@ fn a_fallback_that_gets_stuck_too_is_given_up() {
     let desktop = Desktop::bare(320, 200);
     run(&mut desktop.scratch.shell("mkfifo silent")).succeeded();
     let version = |number: u32| format!("hud.set('version', {number}) if hud.get('later') then io.open('silent') end");
-    let mut overlay = desktop.overlay(&version(1), &[]);
+    let mut overlay = desktop.overlay(&version(1), &["--trust"]);
     until("the first version", || desktop.scratch.get("version") == "1");
     desktop.scratch.write("hud.lua", version(2));
     until("the second version", || desktop.scratch.get("version") == "2");
@@ -123,7 +182,7 @@ fn the_overlay_outlives_stuck_calls_up_to_their_cap() {
             "hud.state.born = hud.state.born or '{color}' hud.set('born', hud.state.born) function draw() rect(0, 300, 9, 9, '{color}') end"
         )
     };
-    let mut overlay = desktop.overlay(&version("red"), &[]);
+    let mut overlay = desktop.overlay(&version("red"), &["--trust"]);
     overlay.feed("kept=7\n");
     desktop.shows(4, 304, RED);
     run(&mut desktop.scratch.shell("mkfifo silent")).succeeded();
@@ -145,66 +204,4 @@ fn the_overlay_outlives_stuck_calls_up_to_their_cap() {
     assert_eq!([desktop.scratch.get("kept"), desktop.scratch.get("born")], ["7", "red"]);
     overlay.signal(Signal::INT);
     assert!(overlay.wait().success());
-}
-
-#[test]
-fn each_closed_door_names_the_flag() {
-    for door in [
-        "io.open('made', 'w')",
-        "io.open('made', 'a')",
-        "io.open('hud.lua', 'r+')",
-        "io.output('made')",
-        "io.tmpfile()",
-        "io.popen('touch made')",
-        "os.execute('touch made')",
-        "os.remove('hud.lua')",
-        "os.rename('hud.lua', 'made')",
-        "os.tmpname()",
-        "os.exit(0)",
-        "os.setlocale('C')",
-        "package.loadlib('libc.so.6', '*')",
-        "require 'module'",
-        "debug.sethook()",
-        "require('debug').getregistry()",
-        "string.dump(print)",
-        "assert(load('\\27LuaT', 'b', 'b'))",
-        "dofile('code.luac')",
-        "hud.command { 'touch', 'made' }",
-    ] {
-        let scratch = Scratch::with(format!("function draw()\n{door} end"));
-        scratch.write("code.luac", "\x1bLuaT");
-        scratch.luahud(&["check", "hud.lua"]).failed(1, &["hud.lua:2: ", "--trust"]);
-        assert!(scratch.path("hud.lua").exists() && !scratch.path("made").exists(), "{door}");
-    }
-    check("assert(native == nil and package.loaded.native == nil and not getmetatable(io.stdout))", &[]).succeeded();
-}
-
-#[test]
-fn trust_opens_them_native_modules_too() {
-    let scratch = Scratch::with(
-        "io.open('made', 'w'):close() print(require 'module', load(string.dump(function() return 1 end))(), (os.execute 'true'))",
-    );
-    std::fs::rename(scratch.compile("tests/hosts/module.c", "", "-shared -fPIC"), scratch.path("module.so")).unwrap();
-    assert_eq!(scratch.luahud(&["--trust", "check", "hud.lua"]).succeeded().stdout, "42\t1\ttrue\n");
-    assert!(scratch.path("made").exists());
-}
-
-#[test]
-fn a_feeds_text_is_only_ever_text() {
-    let desktop = Desktop::bare(320, 200);
-    let mut overlay = desktop.overlay("function draw() if hud.get('evil') then error(hud.get('evil')) end end", &[]);
-    desktop.scratch.status();
-    run(&mut desktop.scratch.shell("luahud send quit && luahud send 'os.exit(3)'")).succeeded();
-    overlay.feed("quit\n{\"evil\": \"\\u001b]0;title\\u0007\\u009b2J%s\"}\n");
-    overlay.says("title");
-    assert!(!overlay.stderr().contains(['\x1b', '\x07', '\u{9b}']));
-    assert_eq!(desktop.scratch.status()["lines_received"], 4);
-}
-
-#[test]
-fn the_sockets_folder_must_be_the_users_own() {
-    for spoil in ["mkdir -m 777 luahud", "mkdir -m 700 elsewhere && ln -s elsewhere luahud"] {
-        run(&mut Scratch::default().shell(&format!("{spoil} && luahud ctl status")))
-            .failed(1, &["folder that you own"]);
-    }
 }

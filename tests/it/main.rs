@@ -14,6 +14,7 @@ mod overlay;
 mod pictures;
 mod properties;
 mod reload;
+mod sandbox;
 mod scripts;
 mod shapes;
 mod soak;

@@ -84,6 +84,20 @@ fn symbolic_links_are_followed_and_may_be_changed() {
 }
 
 #[test]
+fn a_save_that_the_kernel_does_not_report_in_that_folder_is_found_too() {
+    let scratch = Scratch::with("local part = require 'part' function draw() hud.set('version', part) end");
+    scratch.write("part.lua", "return 1");
+    let mut live = Live::of(scratch, Options::default());
+    // To the script's folder, a save through a hard link looks like one from another machine.
+    let elsewhere = Scratch::default();
+    fs::hard_link(live.scratch.path("part.lua"), elsewhere.path("part.lua")).unwrap();
+    for number in [22, 333] {
+        elsewhere.write("part.lua", format!("return {number}"));
+        live.reaches("version", number);
+    }
+}
+
+#[test]
 fn fonts_are_watched_and_an_image_changes_without_a_reload() {
     let scratch = Scratch::with(
         "hud.set('loads', hud.get('loads', 0) + 1) local look = style { font = 'f.ttf' }
@@ -167,7 +181,7 @@ fn state_survives_whole_and_what_cannot_is_named() {
 
 #[test]
 fn the_warning_about_an_invisible_colour_is_on_screen_until_it_is_mended() {
-    let scratch = Scratch::with("text(0, 0, 'a', 0xFF0000)");
+    let scratch = Scratch::with("text(0, 0, 'a', 255 << 16)");
     let mut hud =
         luahud::Hud::new(luahud::Options { on_message: Some(std::sync::Arc::new(|_| {})), ..Default::default() });
     hud.add_script(scratch.path("hud.lua"));

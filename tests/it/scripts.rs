@@ -79,8 +79,16 @@ fn a_mistake_names_the_call_the_argument_and_the_line() {
         ("setmetatable(1, {})", "bad argument #1 to 'setmetatable'"),
         (
             "text(1, 1, setmetatable({}, { __tostring = function() error('no', 0) end }))",
-            "__tostring of a value given to 'text' failed: no",
+            "bad argument #3 to 'text' (value: its __tostring failed: no)",
         ),
+        ("ui.bar('hp', 1, 9, 'red')", "'ui.bar' has no argument #4, and takes (name, value, max)"),
+        ("ui.value('state', 'idle', 0xFF0000FF)", "'ui.value' has no argument #3"),
+        ("rect(0, 0, 9, 9, 'red', nil, 2)", "'rect' has no argument #7"),
+        ("clip(0, 0, 9, 9, print, 1)", "'clip' has no argument #6"),
+        ("hud.log('hp', 80.5)", "'hud.log' has no argument #2"),
+        ("ui.panel(print, { title = 'game' })", "its options first"),
+        ("style { weight = 5000 }", "from 1 to 1000"),
+        ("hud.stats('a', -1)", "seconds from 0 up"),
         ("error({})", "table: 0x"),
         ("coroutine.yield()", "yield"),
     ] {
@@ -130,9 +138,69 @@ fn every_form_of_a_colour_gives_the_same_pixel() {
 }
 
 #[test]
-fn the_three_byte_habit_gets_one_warning() {
+fn what_lua_returns_beside_a_value_is_no_mistake() {
+    passes(
+        "hud.log(('a b'):gsub(' ', '_')) ui.value('name', ('a b'):gsub(' ', '_')) ui.bar('hp', 1, 9, nil) ui.inspect(ui)",
+    );
+}
+
+#[test]
+fn a_colour_with_six_digits_is_an_error_that_gives_the_eight() {
+    for (script, cure) in [
+        ("\ntext(8, 8, 'hi', 0xFFFFFF)", "write 0xFFFFFFFF"),
+        ("local RED = 0xff0000\nrect(0, 0, 9, 9, RED)", "write 0xFF0000FF"),
+        ("\nui.panel({ background = 0x000000 }, print)", "write 0x000000FF"),
+        ("\nstyle { outline = require('theme').edge }", "write 0x336699FF"),
+    ] {
+        let scratch = Scratch::with(script);
+        scratch.write("theme.lua", "return { edge = 0x336699 }");
+        scratch.luahud(&["check", "hud.lua"]).failed(1, &["hud.lua:2: ", "six digits", cure]);
+    }
+}
+
+#[test]
+fn cyan_stays_cyan() {
+    for script in [
+        "rect(0, 0, 1, 1, 0x00FFFFFF)",
+        "rect(0, 0, 1, 1, 0x7700FFFFFF & 0xFFFFFF) -- not 0xFFFFFF",
+        "rect(0, 0, 1, 1, 0x00FFFF << 8 | 0xFF)",
+        "local white = 0xFFFFFF rect(9, 9, 1, 1, white << 8 | 0xFF) rect(0, 0, 1, 1, rgba(0, 1, 1))",
+        "local white = 0xFFFFFF rect(9, 9, 1, 1, white << 8 | 0xFF) rect(0, 0, 1, 1, 0x00FFFFFF)",
+    ] {
+        assert_eq!(render(script).at(0, 0), [0, 255, 255, 255], "{script}");
+    }
+}
+
+#[test]
+fn a_table_that_changes_while_it_is_read_is_at_worst_an_error() {
+    passes(
+        "local options = { x = 1, y = 1, width = 90, anchor = 'top' }
+        options.title = setmetatable({}, { __tostring = function()
+          for key in pairs(options) do options[key] = nil end
+          for key = 1, 99 do options[-key] = key end
+          return 'title'
+        end })
+        local is_drawn, message = pcall(ui.panel, options, print)
+        assert(not is_drawn and message:find('invalid key'), message)
+        ui.label('the HUD is still in order')",
+    );
+}
+
+#[test]
+fn an_error_in_a_close_method_comes_out_of_a_wrapped_coroutine() {
+    passes(
+        "local _, message = pcall(coroutine.wrap(function()
+          local _ <close> = setmetatable({}, { __close = function() error('while closing', 0) end })
+          error('first', 0)
+        end))
+        assert(message == 'while closing', message)",
+    );
+}
+
+#[test]
+fn a_computed_colour_with_no_alpha_gets_one_warning() {
     let outcome =
-        check("\ntext(1, 1, 'a', 0xFF0000) text(1, 1, 'b', rgba(0, 1, 0, 0))", &["--frames", "9"]).succeeded();
+        check("\ntext(1, 1, 'a', 255 << 16) text(1, 1, 'b', rgba(0, 1, 0, 0))", &["--frames", "9"]).succeeded();
     assert_eq!(outcome.stderr.lines().count(), 1);
     assert!(outcome.stderr.starts_with("hud.lua:2: ") && outcome.stderr.contains("0xFF0000FF"));
 }

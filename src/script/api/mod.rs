@@ -1,30 +1,22 @@
-//! The functions that scripts call. Those under `native` are for the prelude alone.
+//! The functions that scripts call.
+//!
+//! Each file lists its bindings once. That list also gives the editor's stubs and the tables of `docs/lua.md`, and
+//! names each binding's counterparts in Rust and C. `reference.rs` checks all of them.
 
 mod data;
-mod draw;
-mod support;
+mod drawing;
+mod format;
+mod handlers;
+mod internal;
+mod list;
+#[cfg(test)]
+mod reference;
 mod tables;
 mod widgets;
 
 use super::raw::Binding;
+use super::runtime::Runtime;
 
-pub(super) fn bindings() -> impl Iterator<Item = &'static Binding> {
-    [draw::BINDINGS, data::BINDINGS, widgets::BINDINGS, support::BINDINGS].into_iter().flatten()
+pub(super) fn bindings() -> impl Iterator<Item = &'static Binding<Runtime>> {
+    [drawing::BINDINGS, data::BINDINGS, handlers::BINDINGS, widgets::BINDINGS, internal::BINDINGS].into_iter().flatten()
 }
-
-/// A list of bindings, each as `"name"(parameters) => function`.
-macro_rules! list {
-    ($($name:literal($($parameter:ident),*) => $run:expr,)+) => {
-        pub(super) const BINDINGS: &[$crate::script::raw::Binding] = &[$({
-            use $crate::script::raw::{Binding, Body, Signature};
-            struct This;
-            impl Body for This {
-                const SIGNATURE: &Signature = &Signature { name: $name, parameters: &[$(stringify!($parameter)),*] };
-                const RUN: fn(&Call<'_>) -> Result<Return> = $run;
-            }
-            Binding::of::<This>()
-        }),+];
-    };
-}
-
-use list;

@@ -2,162 +2,213 @@
 
 use std::cmp::Ordering;
 
-use crate::error::{Result, fail};
+use crate::error::Result;
 use crate::limits;
-use crate::script::args::item;
-use crate::script::raw::{Item, Kind, Slot};
+use crate::script::args::to_lua;
+use crate::script::raw::{LuaType, LuaValue};
+use crate::script::runtime::Slot;
 use crate::store::Value;
-use crate::ui::MAX_COLUMNS;
+use crate::ui::{MAX_COLUMNS, TreeRow};
 
-const MAX_DEPTH: usize = 8;
+const MAX_TREE_DEPTH: usize = 8;
+/// No row shows more of a text than this.
+const CELL_BYTES: usize = 1024;
 
-/// The first `most` keys of a table, numbers before names, and the count of all its keys.
-fn sorted_keys(table: Slot<'_>, most: usize) -> Result<(Vec<Value>, usize)> {
-    let order = |a: &Value, b: &Value| match (a, b) {
-        (Value::Text(a), Value::Text(b)) => a.cmp(b),
+struct SortedKeys {
+    first: Vec<Value>,
+    /// The count of all the table's keys.
+    total: usize,
+}
+
+/// Numbers come before names.
+fn compare_keys(left: &Value, right: &Value) -> Ordering {
+    match (left, right) {
+        (Value::Text(left), Value::Text(right)) => left.cmp(right),
         (Value::Text(_), _) => Ordering::Greater,
         (_, Value::Text(_)) => Ordering::Less,
-        _ => a.number().unwrap_or(f64::INFINITY).total_cmp(&b.number().unwrap_or(f64::INFINITY)),
+        _ => left.number().unwrap_or(f64::INFINITY).total_cmp(&right.number().unwrap_or(f64::INFINITY)),
+    }
+}
+
+fn sorted_keys(table: Slot<'_>, max_count: usize) -> Result<SortedKeys> {
+    let keep_first = |keys: &mut Vec<Value>| {
+        keys.sort_by(compare_keys);
+        keys.truncate(max_count);
     };
-    let (mut keys, mut count) = (Vec::new(), 0);
+    let mut first = Vec::new();
+    let mut total = 0;
     table.pairs(|key, _| {
-        count += 1;
-        if key.item().is_some() && key.len() <= limits::KEY_BYTES {
-            keys.push(key.to()?);
+        total += 1;
+        if key.value().is_some() && key.len() <= limits::KEY_BYTES {
+            first.push(key.to()?);
         }
-        if keys.len() > 4 * most + 64 {
-            keys.sort_by(order);
-            keys.truncate(most);
+        // Sorting now and then keeps a huge table from being copied whole.
+        if first.len() > 4 * max_count + 64 {
+            keep_first(&mut first);
         }
         Ok(())
     })?;
-    keys.sort_by(order);
-    keys.truncate(most);
-    Ok((keys, count))
+    keep_first(&mut first);
+    Ok(SortedKeys { first, total })
 }
 
-/// A value for a row, in which nil is blank. Only as much text is copied as a row could show.
+/// A value for a row, in which nil is blank.
 fn cell(value: Slot<'_>) -> Result<Value> {
-    match value.kind() {
-        Kind::Nil => Ok("".into()),
-        Kind::Number | Kind::Bool => value.to(),
-        _ => value.with_text(|text| Ok(Value::from(&*String::from_utf8_lossy(&text[..text.len().min(1024)])))),
+    match value.lua_type() {
+        LuaType::Nil => Ok("".into()),
+        LuaType::Number | LuaType::Bool => value.to(),
+        _ => value.with_text(|text| Ok(Value::from(&*String::from_utf8_lossy(&text[..text.len().min(CELL_BYTES)])))),
     }
 }
 
-pub(super) struct Grid {
+pub(super) struct TableRows {
     pub header: Vec<String>,
     pub rows: Vec<Vec<Value>>,
-    pub total: usize,
+    /// With those that were not read.
+    pub total_rows: usize,
 }
 
 /// Reads a list of lists, a list of records, or a table of either under names.
-pub(super) fn grid(table: Slot<'_>, columns: Option<Vec<String>>, most: usize) -> Result<Grid> {
-    if table.kind() != Kind::Table {
-        fail!("a list of rows expected, got {}", table.type_name());
+pub(super) fn read_table(table: Slot<'_>, columns: Option<Vec<String>>, max_rows: usize) -> Result<TableRows> {
+    if !table.is(LuaType::Table) {
+        return Err(table.expected("a list of rows"));
     }
-    let is_named = table.len() == 0;
-    let (keys, total) = if is_named {
-        sorted_keys(table, most)?
+    let has_named_rows = table.len() == 0;
+    let keys = if has_named_rows {
+        sorted_keys(table, max_rows)?
     } else {
-        ((1..=table.len().min(most)).map(Value::from).collect(), table.len())
+        SortedKeys { first: (1..=table.len().min(max_rows)).map(Value::from).collect(), total: table.len() }
     };
-    let is_record = |row: Slot<'_>| row.kind() == Kind::Table && row.len() == 0;
+    let mut header = match columns {
+        Some(columns) => columns,
+        None => record_fields(table, &keys.first)?,
+    };
+    header.truncate(MAX_COLUMNS);
+
+    let mut rows = Vec::new();
+    for key in &keys.first {
+        let mut cells = if has_named_rows { vec![key.clone()] } else { Vec::new() };
+        table.get(to_lua(key), |row| read_row(row, &header, &mut cells))?;
+        rows.push(cells);
+    }
+    let mut total_rows = keys.total;
+    if has_named_rows && !header.is_empty() {
+        header.insert(0, String::new());
+    } else if !has_named_rows && header.is_empty() && starts_with_header(&rows) {
+        header = rows.remove(0).iter().map(Value::to_string).collect();
+        total_rows -= 1;
+    }
+    Ok(TableRows { header, rows, total_rows })
+}
+
+fn is_record(row: Slot<'_>) -> bool {
+    row.is(LuaType::Table) && row.len() == 0
+}
+
+/// The fields that any of these rows has: `id`, `name`, and then the others in order.
+fn record_fields(table: Slot<'_>, row_keys: &[Value]) -> Result<Vec<String>> {
     let mut fields = Vec::new();
-    for key in keys.iter().take(if columns.is_some() { 0 } else { most }) {
-        table.get(item(key), |row| {
-            fields.extend(
-                if is_record(row) { sorted_keys(row, MAX_COLUMNS)?.0 } else { Vec::new() }.iter().map(Value::to_string),
-            );
+    for key in row_keys {
+        table.get(to_lua(key), |row| {
+            if is_record(row) {
+                fields.extend(sorted_keys(row, MAX_COLUMNS)?.first.iter().map(Value::to_string));
+            }
             Ok(())
         })?;
     }
-    fields.sort_by(|a, b| (a != "id", a != "name", a).cmp(&(b != "id", b != "name", b)));
+    fields.sort();
     fields.dedup();
-    let mut header = columns.unwrap_or(fields);
-    header.truncate(MAX_COLUMNS);
-
-    let read = |key: &Value| {
-        let mut cells = if is_named { vec![key.clone()] } else { Vec::new() };
-        table.get(item(key), |row| match row.kind() {
-            _ if is_record(row) => header
-                .iter()
-                .try_for_each(|name| row.get(Item::Bytes(name.as_bytes()), cell).map(|value| cells.push(value))),
-            Kind::Table => row.items(row.len().min(MAX_COLUMNS), |value| cell(value).map(|value| cells.push(value))),
-            _ => cell(row).map(|value| cells.push(value)),
-        })?;
-        Ok(cells)
-    };
-    let mut grid = Grid { rows: keys.iter().map(read).collect::<Result<_>>()?, header, total };
-    let is_all_text = |row: &[Value]| row.iter().all(|value| matches!(value, Value::Text(_)));
-    if is_named && !grid.header.is_empty() {
-        grid.header.insert(0, String::new());
-    } else if let [first, second, ..] = &grid.rows[..]
-        && grid.header.is_empty()
-        && !is_named
-        && is_all_text(first)
-        && !is_all_text(second)
-    {
-        grid.header = grid.rows.remove(0).iter().map(Value::to_string).collect();
-        grid.total -= 1;
-    }
-    Ok(grid)
+    fields.sort_by_key(|field| match field.as_str() {
+        "id" => 0,
+        "name" => 1,
+        _ => 2,
+    });
+    Ok(fields)
 }
 
-#[derive(Default)]
+fn read_row(row: Slot<'_>, header: &[String], cells: &mut Vec<Value>) -> Result<()> {
+    if is_record(row) {
+        for field in header {
+            cells.push(row.get(LuaValue::text(field), cell)?);
+        }
+    } else if row.is(LuaType::Table) {
+        row.items(row.len().min(MAX_COLUMNS), |value| {
+            cells.push(cell(value)?);
+            Ok(())
+        })?;
+    } else {
+        cells.push(cell(row)?);
+    }
+    Ok(())
+}
+
+fn starts_with_header(rows: &[Vec<Value>]) -> bool {
+    let is_all_text = |row: &[Value]| row.iter().all(|value| matches!(value, Value::Text(_)));
+    matches!(rows, [first, second, ..] if is_all_text(first) && !is_all_text(second))
+}
+
 pub(super) struct Tree {
-    /// A depth, a name and a value.
-    pub rows: Vec<(usize, String, Value)>,
-    pub beyond: usize,
+    rows: Vec<TreeRow>,
+    max_rows: usize,
+    /// Members that were met, and had no room.
+    unread_rows: usize,
+    /// The addresses of the tables that lead to the value at hand.
     ancestors: Vec<usize>,
 }
 
-pub(super) fn tree(value: Slot<'_>, most: usize) -> Result<Tree> {
-    let mut tree = Tree::default();
-    if value.kind() == Kind::Table {
-        tree.add_members(value, most)?;
+pub(super) fn read_tree(value: Slot<'_>, max_rows: usize) -> Result<Tree> {
+    let mut tree = Tree { rows: Vec::new(), max_rows, unread_rows: 0, ancestors: Vec::new() };
+    if value.is(LuaType::Table) {
+        tree.add_members(value)?;
     }
     if tree.rows.is_empty() {
-        tree.add(value.type_name().into(), value, most)?;
+        tree.add(value.type_name().into(), value)?;
     }
     Ok(tree)
 }
 
 impl Tree {
-    fn add(&mut self, name: String, value: Slot<'_>, most: usize) -> Result<()> {
+    /// The rows that were read, and then a blank for each that was not. Those are never drawn, only counted.
+    pub fn into_rows(self) -> impl ExactSizeIterator<Item = TreeRow> {
+        let total = self.rows.len() + self.unread_rows;
+        let mut read_rows = self.rows.into_iter();
+        let blank = || TreeRow { depth: 0, name: String::new(), value: "".into() };
+        (0..total).map(move |_| read_rows.next().unwrap_or_else(blank))
+    }
+
+    fn add(&mut self, name: String, value: Slot<'_>) -> Result<()> {
         let depth = self.ancestors.len().saturating_sub(1);
-        let shown = match value.kind() {
-            Kind::Table if self.ancestors.contains(&value.address()) => "(cycle)".into(),
-            Kind::Table if depth >= MAX_DEPTH => "{…}".into(),
-            Kind::Table => {
+        let shown = match value.lua_type() {
+            LuaType::Table if self.ancestors.contains(&value.address()) => "(cycle)".into(),
+            LuaType::Table if depth >= MAX_TREE_DEPTH => "{…}".into(),
+            LuaType::Table => {
                 let index = self.rows.len();
-                self.rows.push((depth, name, "".into()));
-                if self.add_members(value, most)? == 0 {
-                    self.rows[index].2 = "{}".into();
+                self.rows.push(TreeRow { depth, name, value: "".into() });
+                if self.add_members(value)? == 0 {
+                    self.rows[index].value = "{}".into();
                 }
                 return Ok(());
             }
-            Kind::String => format!("\"{}\"", cell(value)?).into(),
-            Kind::Function | Kind::Coroutine => value.type_name().into(),
-            Kind::Nil => "nil".into(),
+            LuaType::String => format!("\"{}\"", cell(value)?).into(),
+            LuaType::Function | LuaType::Coroutine | LuaType::Nil => value.type_name().into(),
             _ => cell(value)?,
         };
-        self.rows.push((depth, name, shown));
+        self.rows.push(TreeRow { depth, name, value: shown });
         Ok(())
     }
 
-    /// Returns how many the table has.
-    fn add_members(&mut self, table: Slot<'_>, most: usize) -> Result<usize> {
-        let (keys, count) = sorted_keys(table, most.saturating_sub(self.rows.len()))?;
-        self.beyond += count;
+    /// Returns how many members the table has.
+    fn add_members(&mut self, table: Slot<'_>) -> Result<usize> {
+        let keys = sorted_keys(table, self.max_rows.saturating_sub(self.rows.len()))?;
+        self.unread_rows += keys.total;
         self.ancestors.push(table.address());
-        for key in &keys {
-            if self.rows.len() < most {
-                self.beyond -= 1;
-                table.get(item(key), |value| self.add(key.to_string(), value, most))?;
+        for key in &keys.first {
+            if self.rows.len() < self.max_rows {
+                self.unread_rows -= 1;
+                table.get(to_lua(key), |value| self.add(key.to_string(), value))?;
             }
         }
         self.ancestors.pop();
-        Ok(count)
+        Ok(keys.total)
     }
 }

@@ -1,126 +1,178 @@
 //! Panels and widgets.
 
+use super::list::bindings;
 use super::tables;
 use crate::color::Color;
 use crate::error::{Result, fail};
-use crate::script::raw::{Call, Item, Kind, Return, Slot};
+use crate::script::args::Seconds;
+use crate::script::raw::{LuaType, LuaValue, Return};
+use crate::script::runtime::{Call, Slot};
 use crate::store::Value;
-use crate::ui::{Graph, MAX_COLUMNS, Panel, Ui, theme};
+use crate::ui::{Graph, MAX_COLUMNS, Panel};
 
-super::list! {
-    "ui.panel"(options, fn) => panel,
-    "native.end_panel"() => |call| add(call, Ui::close_panel),
-    "ui.label"(value, color) => label,
-    "ui.value"(name, value) => value,
-    "ui.watch"(glob) => watch,
-    "ui.graph"(keys, options) => graph,
-    "ui.histogram"(key, options) => histogram,
-    "ui.bar"(name, value, max) => bar,
-    "ui.table"(rows, columns) => table,
-    "ui.inspect"(value) => inspect,
-    "ui.log"(n) => log,
-    "ui.separator"() => |call| add(call, Ui::separator),
-    "ui.toast"(key, text, seconds) => toast,
+const LOG_LINES: u32 = 8;
+const TOAST_SECONDS: f64 = 3.0;
+
+bindings! {
+    /// Stacks the widgets that `fn` adds, and sizes itself to them.
+    "ui.panel"([options]: "PanelOptions", fn: "function")
+        => start_panel, rust: "Ui::panel", c: "luahud_panel_begin_with luahud_panel_end";
+    /// Any value as text, on as many rows as it has lines.
+    "ui.label"(value: "any", [color]: "Color") => label, rust: "Ui::label Ui::text", c: "luahud_ui_label";
+    /// A name and a value. `nil` shows as waiting.
+    "ui.value"(name: "any", value: "any")
+        => value, rust: "Ui::value Ui::waiting", c: "luahud_ui_value luahud_ui_value_text";
+    /// The keys that match a glob, in natural order, or a list of keys, with their values. A name that is no key, such
+    /// as `player`, stands for `player.*`.
+    "ui.watch"([keys]: "string|string[]")
+        => watch, rust: "Ui::watch Ui::watch_keys", c: "luahud_ui_watch luahud_ui_watch_keys";
+    /// A graph of a key, a glob's first six keys, a list of keys, or a list of numbers. A spike of one sample always
+    /// shows.
+    "ui.graph"(data: "string|string[]|number[]", [options]: "GraphOptions")
+        => graph, rust: "Ui::graph Ui::graph_numbers", c: "luahud_ui_graph_with luahud_ui_graph_numbers";
+    /// How the recent numbers of a key are spread.
+    "ui.histogram"(key: "string", [options]: "GraphOptions")
+        => histogram, rust: "Ui::histogram", c: "luahud_ui_histogram_with";
+    /// A value out of `max`. The default `max` is the first power of ten, from 1, that the value has never passed.
+    "ui.bar"(name: "any", value: "number?", [max]: "number") => bar, rust: "Ui::bar", c: "luahud_ui_bar";
+    /// Rows are lists or records, in a list or under names. `columns` is the header, and chooses the fields of records.
+    /// A first row of text above other values is a header too.
+    "ui.table"(rows: "table", [columns]: "string[]") => table, rust: "Ui::table", c: "luahud_ui_table";
+    /// A table as a tree.
+    "ui.inspect"(value: "any") => inspect, rust: "Ui::inspect Ui::inspect_rows", c: "luahud_ui_tree";
+    /// The last `n` lines of the log; by default 8.
+    "ui.log"([n]: "integer") => log, rust: "Ui::log", c: "luahud_ui_log";
+    /// A thin rule.
+    "ui.separator"() => separator, rust: "Ui::separator", c: "luahud_ui_separator";
+    /// A message at the bottom, by default for 3 s. A later one with the same key replaces it. Handlers may call this.
+    "ui.toast"(key: "string", text: "any", [seconds]: "number") => toast, rust: "Ui::toast", c: "luahud_ui_toast";
 }
 
-fn add(call: &Call<'_>, widget: impl FnOnce(&mut Ui) -> Result<()>) -> Result<Return> {
-    call.host().draw(call, widget).and(Return::NOTHING)
-}
-
-/// Opens a panel. The prelude calls the function, and closes it.
-fn panel(call: &Call<'_>) -> Result<Return> {
+/// The prelude then calls the function, and closes the panel.
+fn start_panel(call: &Call<'_>) -> Result<Return> {
     let mut options = Panel::default();
-    if call.slot(1).kind() != Kind::Function {
-        options = call.arg::<Option<Panel>>(1)?.unwrap_or_default();
-        call.need_function(2)?;
+    if !call.slot(1).is(LuaType::Function) {
+        options = call.argument::<Option<Panel>>(1)?.unwrap_or_default();
+        call.check_function(2)?;
+    } else if !call.slot(2).is(LuaType::Nil) {
+        fail!(InvalidInput, "'ui.panel' takes its options first, and its function last");
     }
-    add(call, |ui| ui.open_panel(options))
+    call.ui_for_drawing()?.open_panel(options)?;
+    Ok(Return::Nothing)
 }
 
 fn label(call: &Call<'_>) -> Result<Return> {
-    let (text, color): (String, Option<Color>) = (call.arg(1)?, call.arg(2)?);
-    add(call, |ui| ui.label(&text, color.unwrap_or(theme::TEXT)))
+    let text: String = call.argument(1)?;
+    match call.argument::<Option<Color>>(2)? {
+        Some(color) => call.ui_for_drawing()?.label(&text, color)?,
+        None => call.ui_for_drawing()?.text(&text)?,
+    }
+    Ok(Return::Nothing)
 }
 
 fn value(call: &Call<'_>) -> Result<Return> {
-    let (name, value): (String, Option<Value>) = (call.arg(1)?, call.arg(2)?);
-    add(call, |ui| match value {
-        Some(value) => ui.value(&name, value),
-        None => ui.waiting(&name),
-    })
+    let name: String = call.argument(1)?;
+    match call.argument::<Option<Value>>(2)? {
+        Some(value) => call.ui_for_drawing()?.value(&name, value)?,
+        None => call.ui_for_drawing()?.waiting(&name)?,
+    }
+    Ok(Return::Nothing)
 }
 
-/// One name, or the first `most` of a list of them.
-fn names(call: &Call<'_>, position: usize, most: usize) -> Result<Vec<String>> {
-    let (slot, mut names) = (call.slot(position), Vec::new());
-    let mut add = |name: Slot<'_>| name.to::<&str>().map(|name| names.push(name.to_owned()));
-    if slot.kind() == Kind::Table { slot.items(slot.len().min(most), add) } else { add(slot) }
-        .map_err(|cause| call.bad_argument(position, &cause))?;
+/// An argument that is one name, or the first `max_count` of a list of them.
+fn names(call: &Call<'_>, position: usize, max_count: usize) -> Result<Vec<String>> {
+    let argument = call.slot(position);
+    let mut names = Vec::new();
+    let mut add = |name: Slot<'_>| {
+        names.push(name.to::<&str>()?.to_owned());
+        Ok(())
+    };
+    let read =
+        if argument.is(LuaType::Table) { argument.items(argument.len().min(max_count), add) } else { add(argument) };
+    read.map_err(|error| call.bad_argument(position, error))?;
     Ok(names)
 }
 
-/// As many keys as the screen could show.
-fn keys(call: &Call<'_>) -> Result<Vec<String>> {
-    let most = call.host().ui()?.visible_rows();
-    names(call, 1, most)
+fn visible_rows(call: &Call<'_>) -> Result<usize> {
+    Ok(call.data().ui()?.visible_rows())
 }
 
 fn watch(call: &Call<'_>) -> Result<Return> {
-    if call.slot(2).kind() == Kind::String {
-        fail!("'ui.watch' takes several keys as one list, as in {{ \"a\", \"b\" }}");
+    if call.slot(1).is(LuaType::Table) {
+        let keys = names(call, 1, visible_rows(call)?)?;
+        call.ui_for_drawing()?.watch_first(&keys, call.slot(1).len())?;
+    } else {
+        let glob = call.argument::<Option<&str>>(1)?.unwrap_or("*");
+        call.ui_for_drawing()?.watch(glob)?;
     }
-    if call.slot(1).kind() == Kind::Table {
-        let keys = keys(call)?;
-        return add(call, |ui| ui.watch_first(&keys, call.slot(1).len()));
-    }
-    let glob = call.arg::<Option<&str>>(1)?.unwrap_or("*");
-    add(call, |ui| ui.watch(glob))
+    Ok(Return::Nothing)
 }
 
 fn graph(call: &Call<'_>) -> Result<Return> {
-    let (data, options) = (call.slot(1), call.arg::<Option<Graph>>(2)?.unwrap_or_default());
-    if data.kind() == Kind::Table && data.get(Item::Integer(1), |first| Ok(first.kind() != Kind::String))? {
-        let numbers: Vec<f64> = call.arg(1)?;
-        return add(call, |ui| ui.graph_numbers(&numbers, options));
+    let data = call.slot(1);
+    let options = call.argument::<Option<Graph>>(2)?.unwrap_or_default();
+    if data.is(LuaType::Number) || data.is(LuaType::Nil) {
+        return Err(call.bad_argument(1, data.expected("a key's name, such as \"frame_ms\", or a list")));
     }
-    if matches!(data.kind(), Kind::Number | Kind::Nil) {
-        return Err(call.bad_argument(1, &data.expected("a key's name, such as \"frame_ms\", or a list")));
+    let is_numbers =
+        data.is(LuaType::Table) && !data.get(LuaValue::Integer(1), |first| Ok(first.is(LuaType::String)))?;
+    if is_numbers {
+        let numbers: Vec<f64> = call.argument(1)?;
+        call.ui_for_drawing()?.graph_numbers(&numbers, options)?;
+    } else {
+        let keys = names(call, 1, visible_rows(call)?)?;
+        call.ui_for_drawing()?.graph(&keys, options)?;
     }
-    let keys = keys(call)?;
-    add(call, |ui| ui.graph(&keys, options))
+    Ok(Return::Nothing)
 }
 
 fn histogram(call: &Call<'_>) -> Result<Return> {
-    let (key, options) = (call.arg(1)?, call.arg::<Option<Graph>>(2)?.unwrap_or_default());
-    add(call, |ui| ui.histogram(key, options))
+    let key = call.argument(1)?;
+    let options = call.argument::<Option<Graph>>(2)?.unwrap_or_default();
+    call.ui_for_drawing()?.histogram(key, options)?;
+    Ok(Return::Nothing)
 }
 
 fn bar(call: &Call<'_>) -> Result<Return> {
-    let (name, value, max): (String, _, _) = (call.arg(1)?, call.arg(2)?, call.arg(3)?);
-    add(call, |ui| ui.bar(&name, value, max))
+    let name: String = call.argument(1)?;
+    let value = call.argument(2)?;
+    let max = call.argument(3)?;
+    call.ui_for_drawing()?.bar(&name, value, max)?;
+    Ok(Return::Nothing)
 }
 
 fn table(call: &Call<'_>) -> Result<Return> {
-    let columns = (call.slot(2).kind() != Kind::Nil).then(|| names(call, 2, MAX_COLUMNS)).transpose()?;
-    let most = call.host().ui()?.visible_rows();
-    let grid = tables::grid(call.slot(1), columns, most).map_err(|cause| call.bad_argument(1, &cause))?;
-    let mut rows = grid.rows.into_iter();
-    add(call, |ui| ui.table(&grid.header, (0..grid.total).map(|_| rows.next().unwrap_or_default())))
+    let columns = if call.slot(2).is(LuaType::Nil) { None } else { Some(names(call, 2, MAX_COLUMNS)?) };
+    let table = tables::read_table(call.slot(1), columns, visible_rows(call)?);
+    let table = table.map_err(|error| call.bad_argument(1, error))?;
+    // The rows that were not read are never drawn, only counted.
+    let mut read_rows = table.rows.into_iter();
+    let all_rows = (0..table.total_rows).map(|_| read_rows.next().unwrap_or_default());
+    call.ui_for_drawing()?.table(&table.header, all_rows)?;
+    Ok(Return::Nothing)
 }
 
 fn inspect(call: &Call<'_>) -> Result<Return> {
-    let most = call.host().ui()?.visible_rows();
-    let tree = tables::tree(call.slot(1), most)?;
-    add(call, |ui| ui.tree(&tree.rows, tree.beyond))
+    let tree = tables::read_tree(call.slot(1), visible_rows(call)?)?;
+    call.ui_for_drawing()?.inspect_rows(tree.into_rows())?;
+    Ok(Return::Nothing)
 }
 
 fn log(call: &Call<'_>) -> Result<Return> {
-    let count = call.arg::<Option<u32>>(1)?.unwrap_or(8);
-    add(call, |ui| ui.log(count as usize))
+    let count = call.argument::<Option<u32>>(1)?.unwrap_or(LOG_LINES);
+    call.ui_for_drawing()?.log(count as usize)?;
+    Ok(Return::Nothing)
+}
+
+fn separator(call: &Call<'_>) -> Result<Return> {
+    call.ui_for_drawing()?.separator()?;
+    Ok(Return::Nothing)
 }
 
 fn toast(call: &Call<'_>) -> Result<Return> {
-    let (key, text, seconds): (String, Option<String>, Option<f64>) = (call.arg(1)?, call.arg(2)?, call.arg(3)?);
-    call.host().ui()?.toast(&key, text.as_ref().unwrap_or(&key), seconds.unwrap_or(3.0));
-    Return::NOTHING
+    let key: String = call.argument(1)?;
+    let text: Option<String> = call.argument(2)?;
+    let Seconds(seconds) = call.argument::<Option<Seconds>>(3)?.unwrap_or(Seconds(TOAST_SECONDS));
+    call.data().ui()?.toast(&key, text.as_ref().unwrap_or(&key), seconds);
+    Ok(Return::Nothing)
 }

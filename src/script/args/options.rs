@@ -1,17 +1,23 @@
 //! The options of rectangles, graphs and panels.
 
-use super::FromLua;
+use super::from_lua::FromLua;
 use crate::canvas::Corners;
 use crate::color::Color;
 use crate::error::Result;
-use crate::script::raw::{Item, Slot};
+use crate::script::runtime::Slot;
 use crate::ui::{Graph, Panel};
 
+pub const GRAPH_FIELDS: &[&str] = &["seconds", "min", "max", "budget", "floor", "height"];
+pub const PANEL_FIELDS: &[&str] = &["anchor", "title", "x", "y", "width", "background"];
+
 impl FromLua<'_> for Corners {
-    fn read(slot: Slot<'_>) -> Result<Self> {
+    fn from_lua(slot: Slot<'_>) -> Result<Self> {
         let mut corners = Self::default();
         slot.fields(&["radius", "stroke"], |name, value| {
-            *(if name == "radius" { &mut corners.radius } else { &mut corners.stroke }) = value.to()?;
+            match name {
+                "radius" => corners.radius = value.to()?,
+                _ => corners.stroke = value.to()?,
+            }
             Ok(())
         })?;
         Ok(corners)
@@ -19,17 +25,17 @@ impl FromLua<'_> for Corners {
 }
 
 impl FromLua<'_> for Graph {
-    fn read(slot: Slot<'_>) -> Result<Self> {
+    fn from_lua(slot: Slot<'_>) -> Result<Self> {
         let mut graph = Self::default();
-        slot.fields(&["seconds", "min", "max", "budget", "floor", "height"], |name, value| {
-            *match name {
-                "seconds" => &mut graph.seconds,
-                "min" => &mut graph.min,
-                "max" => &mut graph.max,
-                "budget" => &mut graph.budget,
-                "floor" => &mut graph.floor,
-                _ => &mut graph.height,
-            } = value.to()?;
+        slot.fields(GRAPH_FIELDS, |name, value| {
+            match name {
+                "seconds" => graph.seconds = value.to()?,
+                "min" => graph.min = value.to()?,
+                "max" => graph.max = value.to()?,
+                "budget" => graph.budget = value.to()?,
+                "floor" => graph.floor = value.to()?,
+                _ => graph.height = value.to()?,
+            }
             Ok(())
         })?;
         Ok(graph)
@@ -37,21 +43,19 @@ impl FromLua<'_> for Graph {
 }
 
 impl FromLua<'_> for Panel {
-    fn read(slot: Slot<'_>) -> Result<Self> {
+    fn from_lua(slot: Slot<'_>) -> Result<Self> {
         let mut panel = Self::default();
-        slot.fields(&["anchor", "title", "x", "y", "width", "background"], |name, value| {
+        slot.fields(PANEL_FIELDS, |name, value| {
             match name {
                 "anchor" => panel.anchor = value.to::<&str>()?.parse()?,
-                "title" => {}
+                "title" => panel.title = value.to()?,
                 "x" => panel.x = value.to()?,
                 "y" => panel.y = value.to()?,
                 "width" => panel.width = value.to()?,
-                _ => panel.background = Some(if value.is_true() { value.to()? } else { Color::TRANSPARENT }),
+                _ => panel.background = Some(value.to_unless_false()?.unwrap_or(Color::TRANSPARENT)),
             }
             Ok(())
         })?;
-        // Apart, since a title's `__tostring` could change the table.
-        panel.title = slot.get(Item::Bytes(b"title"), |title| title.to())?;
         Ok(panel)
     }
 }

@@ -1,64 +1,59 @@
-//! Styles and sheets.
+//! Styles, fonts and sheets.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::FromLua;
-use crate::error::{Result, error, fail, unknown};
-use crate::script::raw::{Kind, Slot};
-use crate::text::{Align, Font, Kerning, Outline, Sheet, Style};
+use super::from_lua::FromLua;
+use crate::error::{Result, fail, unknown};
+use crate::script::raw::LuaType;
+use crate::script::runtime::Slot;
+use crate::text::{Align, Font, Fonts, Kerning, Outline, Sheet, Style};
+
+pub const STYLE_FIELDS: &[&str] =
+    &["size", "font", "outline", "align", "weight", "italic", "background", "wrap", "spacing", "line_height"];
+pub const SHEET_FIELDS: &[&str] = &["image", "columns", "rows", "first", "kerning"];
+
+const ALIGNMENTS: &[(&str, Align)] = &[("left", Align::Left), ("center", Align::Center), ("right", Align::Right)];
+const WEIGHTS: &[(&str, u16)] = &[
+    ("light", 300),
+    ("normal", 400),
+    ("regular", 400),
+    ("medium", 500),
+    ("semibold", 600),
+    ("bold", 700),
+    ("black", 900),
+];
 
 /// Nil is the default style.
 impl FromLua<'_> for Style {
     #[inline(always)]
-    fn read(slot: Slot<'_>) -> Result<Self> {
+    fn from_lua(slot: Slot<'_>) -> Result<Self> {
         match slot.object() {
             Some(&style) => Ok(style),
-            None if slot.kind() == Kind::Nil => Ok(Self::DEFAULT),
-            None => spelt_style(slot),
+            None if slot.is(LuaType::Nil) => Ok(Self::DEFAULT),
+            None => style_from_table(slot),
         }
     }
 }
 
-fn spelt_style(slot: Slot<'_>) -> Result<Style> {
-    const FIELDS: [&str; 10] =
-        ["size", "font", "outline", "align", "weight", "italic", "background", "wrap", "spacing", "line_height"];
-    if slot.kind() != Kind::Table {
-        return Err(slot
-            .object::<Font>()
-            .map_or_else(|| slot.expected("style"), |_| error!("a sheet is a font; write {{ font = sheet }}")));
+fn style_from_table(slot: Slot<'_>) -> Result<Style> {
+    if slot.object::<Font>().is_some() {
+        fail!(InvalidInput, "a sheet is a font; write {{ font = sheet }}");
+    }
+    if !slot.is(LuaType::Table) {
+        return Err(slot.expected("style"));
     }
     let mut style = Style::DEFAULT;
-    slot.fields(&FIELDS, |name, value| {
+    slot.fields(STYLE_FIELDS, |name, value| {
         match name {
             "size" => style.size = value.to()?,
-            "font" => style.font = value.object().copied().map_or_else(|| value.call.host().font(value.to()?), Ok)?,
-            "outline" if value.kind() == Kind::Bool => {
-                style.outline = if value.is_true() { Outline::Dark } else { Outline::None }
-            }
-            "outline" => style.outline = Outline::Color(value.to()?),
-            "align" => {
-                style.align =
-                    choice(value, &[("left", Align::Left), ("center", Align::Center), ("right", Align::Right)])?
-            }
-            "weight" if value.kind() == Kind::Number => style.weight = value.to::<u32>()?.clamp(1, 1000) as u16,
-            "weight" => {
-                style.weight = choice(
-                    value,
-                    &[
-                        ("light", 300),
-                        ("normal", 400),
-                        ("regular", 400),
-                        ("medium", 500),
-                        ("semibold", 600),
-                        ("bold", 700),
-                        ("black", 900),
-                    ],
-                )?
-            }
+            "font" => style.font = value.to()?,
+            "outline" => style.outline = value.to()?,
+            "align" => style.align = choice(value, ALIGNMENTS)?,
+            "weight" => style.weight = weight(value)?,
             "italic" => style.italic = value.to()?,
-            "background" => style.background = value.is_true().then(|| value.to()).transpose()?,
-            "wrap" => style.wrap = value.is_true().then(|| value.to()).transpose()?,
+            "background" => style.background = value.to_unless_false()?,
+            "wrap" => style.wrap = value.to_unless_false()?,
             "spacing" => style.spacing = value.to()?,
             _ => style.line_height = value.to()?,
         }
@@ -67,46 +62,93 @@ fn spelt_style(slot: Slot<'_>) -> Result<Style> {
     Ok(style)
 }
 
-fn choice<T: Copy>(slot: Slot<'_>, choices: &[(&str, T)]) -> Result<T> {
-    let name: &str = slot.to()?;
-    let chosen = choices.iter().find(|choice| choice.0 == name).map(|choice| choice.1);
-    chosen.ok_or_else(|| unknown("value", name, &choices.iter().map(|choice| choice.0).collect::<Vec<_>>()))
+fn choice<T: Clone>(slot: Slot<'_>, choices: &[(&str, T)]) -> Result<T> {
+    let given: &str = slot.to()?;
+    if let Some((_, chosen)) = choices.iter().find(|(name, _)| *name == given) {
+        return Ok(chosen.clone());
+    }
+    let names: Vec<&str> = choices.iter().map(|(name, _)| *name).collect();
+    Err(unknown("value", given, &names))
+}
+
+fn weight(slot: Slot<'_>) -> Result<u16> {
+    if !slot.is(LuaType::Number) {
+        return choice(slot, WEIGHTS);
+    }
+    match slot.to::<f64>()? {
+        weight @ 1.0..=1000.0 => Ok(weight as u16),
+        other => fail!(InvalidInput, "a number from 1 to 1000 expected, got {other}"),
+    }
+}
+
+impl FromLua<'_> for Outline {
+    fn from_lua(slot: Slot<'_>) -> Result<Self> {
+        if !slot.is(LuaType::Bool) {
+            return Ok(Self::Color(slot.to()?));
+        }
+        Ok(if slot.is_true() { Self::Dark } else { Self::None })
+    }
+}
+
+/// A sheet, or the name or path of a font, which is loaded if need be.
+impl FromLua<'_> for Font {
+    fn from_lua(slot: Slot<'_>) -> Result<Self> {
+        if let Some(&sheet) = slot.object() {
+            return Ok(sheet);
+        }
+        let name: &str = slot.to()?;
+        let runtime = slot.stack().data();
+        if let Some(font) = runtime.assets.font_named(name) {
+            return Ok(font);
+        }
+        let lease = if Fonts::is_path(name) {
+            let path = runtime.loader.dependency(Path::new(name))?;
+            runtime.ui()?.canvas.typesetter.fonts.file(&path)?
+        } else {
+            runtime.ui()?.canvas.typesetter.fonts.family(name)?
+        };
+        let font = slot.stack().add_font(lease)?;
+        runtime.assets.name_font(name, font);
+        Ok(font)
+    }
 }
 
 impl FromLua<'_> for Sheet {
-    fn read(slot: Slot<'_>) -> Result<Self> {
+    fn from_lua(slot: Slot<'_>) -> Result<Self> {
         let mut sheet = Self::new("");
-        slot.fields(&["image", "columns", "rows", "first", "kerning"], |name, value| {
+        slot.fields(SHEET_FIELDS, |name, value| {
             match name {
                 "image" => sheet.image = value.to::<&Path>()?.to_owned(),
                 "columns" => sheet.columns = value.to()?,
                 "rows" => sheet.rows = value.to()?,
                 "first" => sheet.first = value.to()?,
-                _ if value.kind() == Kind::Table => sheet.kerning = Kerning::Zones(zones(value)?),
-                _ if choice(value, &[("none", false), ("zones", true)])? => {
-                    sheet.kerning = Kerning::Zones(BTreeMap::new())
-                }
-                _ => {}
+                _ => sheet.kerning = value.to()?,
             }
             Ok(())
         })?;
         if sheet.image.as_os_str().is_empty() {
-            fail!("a sheet needs an image, as in {{ image = \"font.png\" }}");
+            fail!(InvalidInput, "a sheet needs an image, as in {{ image = \"font.png\" }}");
         }
         Ok(sheet)
     }
 }
 
-fn zones(slot: Slot<'_>) -> Result<BTreeMap<char, [i16; 6]>> {
-    let mut zones = BTreeMap::new();
-    slot.pairs(|key, value| {
-        let Ok(c) = key.to::<&str>()?.parse() else { fail!("each key must be one character") };
-        let numbers = value.list(|number| Ok(number.to::<f64>()? as i16))?;
-        zones.insert(
-            c,
-            numbers.try_into().map_err(|_| error!("{c:?} needs six numbers: three left, then three right"))?,
-        );
-        Ok(())
-    })?;
-    Ok(zones)
+impl FromLua<'_> for Kerning {
+    fn from_lua(slot: Slot<'_>) -> Result<Self> {
+        if !slot.is(LuaType::Table) {
+            return choice(slot, &[("none", Self::None), ("zones", Self::Zones(BTreeMap::new()))]);
+        }
+        let mut zones = BTreeMap::new();
+        slot.pairs(|key, value| {
+            let Ok(character) = key.to::<&str>()?.parse::<char>() else {
+                fail!(InvalidInput, "each key must be one character");
+            };
+            let Ok(columns) = value.list(|column| Ok(column.to::<f64>()? as i16))?.try_into() else {
+                fail!(InvalidInput, "{character:?} needs six numbers: three left, then three right");
+            };
+            zones.insert(character, columns);
+            Ok(())
+        })?;
+        Ok(Self::Zones(zones))
+    }
 }

@@ -1,16 +1,15 @@
-//! A value on Lua's stack.
+//! One value on Lua's stack.
 
-use std::any::TypeId;
 use std::ffi::c_int;
 
 use mlua::ffi;
 
-use super::call::{Call, Item, Object, Ref, TAG};
-use crate::error::{Result, fail};
-use crate::script::format;
+use super::stack::Stack;
+use super::value::{Formatted, LuaValue, Reference};
+use crate::error::Result;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum LuaType {
     Nil,
     Bool,
     Number,
@@ -22,49 +21,121 @@ pub enum Kind {
 }
 
 /// The value stays in its place for `'a`: the stack shrinks only when the closure that was lent a slot returns.
-#[derive(Clone, Copy)]
-pub struct Slot<'a> {
-    pub call: &'a Call<'a>,
+///
+/// Its index is always one that Lua accepts, so the queries below, which raise no error, are always safe.
+pub struct Slot<'a, D> {
+    pub(super) stack: &'a Stack<'a, D>,
     pub(super) index: c_int,
 }
 
-impl<'a> Slot<'a> {
+impl<D> Clone for Slot<'_, D> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<D> Copy for Slot<'_, D> {}
+
+impl<D> Stack<'_, D> {
+    /// Lends the value on top, and then pops it and whatever is above it.
+    ///
+    /// # Safety
+    ///
+    /// The caller must have pushed that value, and have no slot of it.
     #[inline(always)]
-    pub fn kind(self) -> Kind {
-        // SAFETY: the index is acceptable, and this raises no error. The same holds for each query below.
-        match unsafe { ffi::lua_type(self.call.state, self.index) } {
-            ffi::LUA_TBOOLEAN => Kind::Bool,
-            ffi::LUA_TNUMBER => Kind::Number,
-            ffi::LUA_TSTRING => Kind::String,
-            ffi::LUA_TTABLE => Kind::Table,
-            ffi::LUA_TFUNCTION => Kind::Function,
-            ffi::LUA_TUSERDATA | ffi::LUA_TLIGHTUSERDATA => Kind::Userdata,
-            ffi::LUA_TTHREAD => Kind::Coroutine,
-            _ => Kind::Nil,
+    pub(super) unsafe fn lend_top<T>(&self, look: impl FnOnce(Slot<'_, D>) -> T) -> T {
+        // SAFETY: the caller makes the same promise.
+        unsafe { self.lend_from(self.height(), look) }
+    }
+
+    /// As [`lend_top`](Self::lend_top), for a caller that knows the top's index.
+    ///
+    /// # Safety
+    ///
+    /// The same.
+    #[inline(always)]
+    pub(super) unsafe fn lend_from<T>(&self, index: c_int, look: impl FnOnce(Slot<'_, D>) -> T) -> T {
+        let result = look(Slot { stack: self, index });
+        // SAFETY: nothing from this index up can still be borrowed, and none of it is to be closed.
+        unsafe { ffi::lua_settop(self.state, index - 1) };
+        result
+    }
+
+    /// Compiles a chunk and keeps it.
+    pub fn keep_chunk(&self, name: &str, code: &[u8]) -> Result<Reference> {
+        self.push_chunk(name, code, false)?;
+        // SAFETY: the chunk was pushed just now.
+        unsafe { self.lend_top(|chunk| chunk.keep()) }
+    }
+
+    /// Looks at a kept value.
+    pub fn with_kept<T>(&self, kept: Reference, look: impl FnOnce(Slot<'_, D>) -> Result<T>) -> Result<T> {
+        self.make_room()?;
+        // SAFETY: there is room, a raw read raises no error, and it pushes the value.
+        unsafe {
+            ffi::lua_rawgeti(self.state, ffi::LUA_REGISTRYINDEX, kept.0.into());
+            self.lend_top(look)
         }
+    }
+}
+
+impl<'a, D> Slot<'a, D> {
+    #[inline(always)]
+    pub fn stack(self) -> &'a Stack<'a, D> {
+        self.stack
+    }
+
+    #[inline(always)]
+    pub fn lua_type(self) -> LuaType {
+        // SAFETY: this is a query.
+        match unsafe { ffi::lua_type(self.stack.state, self.index) } {
+            ffi::LUA_TBOOLEAN => LuaType::Bool,
+            ffi::LUA_TNUMBER => LuaType::Number,
+            ffi::LUA_TSTRING => LuaType::String,
+            ffi::LUA_TTABLE => LuaType::Table,
+            ffi::LUA_TFUNCTION => LuaType::Function,
+            ffi::LUA_TUSERDATA | ffi::LUA_TLIGHTUSERDATA => LuaType::Userdata,
+            ffi::LUA_TTHREAD => LuaType::Coroutine,
+            _ => LuaType::Nil,
+        }
+    }
+
+    #[inline(always)]
+    pub fn is(self, lua_type: LuaType) -> bool {
+        self.lua_type() == lua_type
     }
 
     /// Its type, as Lua names it.
     pub fn type_name(self) -> &'static str {
-        ["nil", "boolean", "number", "string", "table", "function", "userdata", "thread"][self.kind() as usize]
+        match self.lua_type() {
+            LuaType::Nil => "nil",
+            LuaType::Bool => "boolean",
+            LuaType::Number => "number",
+            LuaType::String => "string",
+            LuaType::Table => "table",
+            LuaType::Function => "function",
+            LuaType::Userdata => "userdata",
+            LuaType::Coroutine => "thread",
+        }
     }
 
+    /// Its type in a sentence: "nil", or "a table".
     pub fn description(self) -> String {
-        if self.kind() == Kind::Nil { "nil".into() } else { format!("a {}", self.type_name()) }
+        if self.is(LuaType::Nil) { "nil".into() } else { format!("a {}", self.type_name()) }
     }
 
     #[inline(always)]
     pub fn is_true(self) -> bool {
-        // SAFETY: a query.
-        unsafe { ffi::lua_toboolean(self.call.state, self.index) != 0 }
+        // SAFETY: this is a query.
+        unsafe { ffi::lua_toboolean(self.stack.state, self.index) != 0 }
     }
 
     /// A number, or a string that spells one.
     #[inline(always)]
     pub fn number(self) -> Option<f64> {
         let mut is_number = 0;
-        // SAFETY: a query.
-        let number = unsafe { ffi::lua_tonumberx(self.call.state, self.index, &mut is_number) };
+        // SAFETY: this is a query.
+        let number = unsafe { ffi::lua_tonumberx(self.stack.state, self.index, &mut is_number) };
         (is_number != 0).then_some(number)
     }
 
@@ -72,200 +143,111 @@ impl<'a> Slot<'a> {
     #[inline(always)]
     pub fn integer(self) -> Option<i64> {
         let mut is_integer = 0;
-        // SAFETY: a query.
-        let integer = unsafe { ffi::lua_tointegerx(self.call.state, self.index, &mut is_integer) };
+        // SAFETY: this is a query.
+        let integer = unsafe { ffi::lua_tointegerx(self.stack.state, self.index, &mut is_integer) };
         (is_integer != 0).then_some(integer)
     }
 
     #[inline(always)]
     pub fn bytes(self) -> Option<&'a [u8]> {
+        if !self.is(LuaType::String) {
+            return None;
+        }
         let mut length = 0;
         // SAFETY: asking a string for its bytes converts nothing, and they last as long as it is on the stack.
-        (self.kind() == Kind::String).then(|| unsafe {
-            let start = ffi::lua_tolstring(self.call.state, self.index, &mut length);
-            std::slice::from_raw_parts(start.cast(), length)
-        })
+        unsafe {
+            let start = ffi::lua_tolstring(self.stack.state, self.index, &mut length);
+            Some(std::slice::from_raw_parts(start.cast(), length))
+        }
     }
 
     /// The value, if it is nil, a boolean, a number or a string.
     #[inline(always)]
-    pub fn item(self) -> Option<Item<'a>> {
-        match self.kind() {
-            Kind::Nil => Some(Item::Nil),
-            Kind::Bool => Some(Item::Bool(self.is_true())),
-            // SAFETY: a query.
-            Kind::Number if unsafe { ffi::lua_isinteger(self.call.state, self.index) } != 0 => {
-                self.integer().map(Item::Integer)
+    pub fn value(self) -> Option<LuaValue<'a>> {
+        match self.lua_type() {
+            LuaType::Nil => Some(LuaValue::Nil),
+            LuaType::Bool => Some(LuaValue::Bool(self.is_true())),
+            // SAFETY: this is a query.
+            LuaType::Number if unsafe { ffi::lua_isinteger(self.stack.state, self.index) } != 0 => {
+                self.integer().map(LuaValue::Integer)
             }
-            Kind::Number => self.number().map(Item::Number),
-            _ => self.bytes().map(Item::Bytes),
+            LuaType::Number => self.number().map(LuaValue::Number),
+            _ => self.bytes().map(LuaValue::Bytes),
         }
     }
 
-    /// What [`Call::push_object`] made.
-    #[inline(always)]
-    pub fn object<T: Copy + 'static>(self) -> Option<&'a T> {
-        // SAFETY: a block of the right size is taken for an object only if it starts as one. Nothing changes one.
-        unsafe {
-            let block = ffi::lua_touserdata(self.call.state, self.index).cast::<Object<T>>();
-            let fits = !block.is_null() && ffi::lua_rawlen(self.call.state, self.index) == size_of::<Object<T>>();
-            (fits && (*block).tag == TAG && (*block).kind == TypeId::of::<T>()).then(|| &(*block).value)
-        }
-    }
-
-    /// Tells tables apart.
+    /// A number that tells tables apart.
     pub fn address(self) -> usize {
-        // SAFETY: a query.
-        unsafe { ffi::lua_topointer(self.call.state, self.index) as usize }
+        // SAFETY: this is a query.
+        unsafe { ffi::lua_topointer(self.stack.state, self.index) as usize }
     }
 
-    /// The length of a list.
+    /// The length of a list or a string.
     pub fn len(self) -> usize {
-        // SAFETY: a query.
-        unsafe { ffi::lua_rawlen(self.call.state, self.index) }
-    }
-
-    /// Lends the value on top, and then pops it and whatever is above it.
-    #[inline(always)]
-    pub(super) fn consume<T>(self, look: impl FnOnce(Slot<'_>) -> T) -> T {
-        let result = look(self);
-        // SAFETY: nothing from this index up can still be borrowed, and none of it is to be closed.
-        unsafe { ffi::lua_settop(self.call.state, self.index - 1) };
-        result
-    }
-
-    fn need_table(self) -> Result<()> {
-        if self.kind() != Kind::Table {
-            fail!("table expected, got {}", self.type_name());
-        }
-        self.call.make_room()
-    }
-
-    /// Looks at one value of a table.
-    pub fn get<T>(self, key: Item<'_>, look: impl FnOnce(Slot<'_>) -> Result<T>) -> Result<T> {
-        self.need_table()?;
-        self.call.push(key)?;
-        // SAFETY: this is a table, and a raw read raises no error.
-        unsafe { ffi::lua_rawget(self.call.state, self.index) };
-        self.call.top().consume(look)
-    }
-
-    /// Looks at the first `count` items of a list.
-    #[inline(always)]
-    pub fn items(self, count: usize, mut look: impl FnMut(Slot<'_>) -> Result<()>) -> Result<()> {
-        self.need_table()?;
-        let index = self.call.top().index + 1;
-        (1..=count).try_for_each(|position| {
-            // SAFETY: this is a table, there is room, and a raw read raises no error.
-            unsafe { ffi::lua_rawgeti(self.call.state, self.index, position as i64) };
-            Slot { call: self.call, index }.consume(&mut look)
-        })
-    }
-
-    /// The first `count` items of a list, or as many of them as are numbers.
-    pub fn numbers(self, count: usize) -> Result<Vec<f64>> {
-        const AT_ONCE: usize = 8;
-        self.need_table()?;
-        let (state, top, mut numbers) = (self.call.state, self.call.top().index, Vec::with_capacity(count));
-        for position in 0..count {
-            let place = (position % AT_ONCE) as c_int;
-            // SAFETY: this is a table, there is room for so many values, and a raw read raises no error.
-            unsafe {
-                if place == 0 {
-                    ffi::lua_settop(state, top);
-                }
-                ffi::lua_rawgeti(state, self.index, position as i64 + 1);
-            }
-            let Some(number) = (Slot { index: top + 1 + place, ..self }).number() else { break };
-            numbers.push(number);
-        }
-        // SAFETY: only what was pushed here is dropped.
-        unsafe { ffi::lua_settop(state, top) };
-        Ok(numbers)
-    }
-
-    /// Looks at each key and value of a table. `look` must run no Lua code, which could change the table.
-    #[inline(always)]
-    pub fn pairs(self, mut look: impl FnMut(Slot<'_>, Slot<'_>) -> Result<()>) -> Result<()> {
-        self.need_table()?;
-        // SAFETY: there is room, and `lua_next` raises an error only for a key that the table has lost.
-        unsafe {
-            ffi::lua_pushnil(self.call.state);
-            let key = self.call.top();
-            let mut result = Ok(());
-            while result.is_ok() && ffi::lua_next(self.call.state, self.index) != 0 {
-                result = Slot { index: key.index + 1, ..key }.consume(|value| look(key, value));
-            }
-            ffi::lua_settop(self.call.state, key.index - 1);
-            result
-        }
-    }
-
-    pub fn has_metatable(self) -> bool {
-        // SAFETY: there is room for the metatable, which is popped again.
-        self.call.make_room().is_ok()
-            && unsafe { ffi::lua_getmetatable(self.call.state, self.index) } != 0
-            && self.call.top().consume(|_| true)
+        // SAFETY: this is a query.
+        unsafe { ffi::lua_rawlen(self.stack.state, self.index) }
     }
 
     pub fn push_copy(self) -> Result<()> {
-        // SAFETY: there is room, and this raises no error.
-        self.call.make_room().map(|()| unsafe { ffi::lua_pushvalue(self.call.state, self.index) })
-    }
-
-    /// Runs `work` on a copy of this value, at index 1, and looks at its result.
-    ///
-    /// # Safety
-    ///
-    /// As for [`Call::protect`].
-    unsafe fn convert<T>(self, work: impl FnMut(*mut ffi::lua_State), look: impl FnOnce(Slot<'_>) -> T) -> Result<T> {
-        self.push_copy()?;
-        // SAFETY: the caller's promise.
-        unsafe { self.call.protect(1, 1, work) }?;
-        Ok(self.call.top().consume(look))
+        self.stack.make_room()?;
+        // SAFETY: there is room, and this call raises no error.
+        unsafe { ffi::lua_pushvalue(self.stack.state, self.index) };
+        Ok(())
     }
 
     /// Keeps the value beyond this call.
-    pub fn keep(self) -> Result<Ref> {
-        let mut kept = Ref(ffi::LUA_REFNIL);
-        // SAFETY: the closure only borrows, and leaves one result.
-        let keep = |state| unsafe {
-            kept.0 = ffi::luaL_ref(state, ffi::LUA_REGISTRYINDEX);
-            ffi::lua_pushnil(state);
-        };
-        // SAFETY: as above.
-        unsafe { self.convert(keep, |_| ()) }.map(|()| kept)
+    pub fn keep(self) -> Result<Reference> {
+        let mut kept = Reference(ffi::LUA_REFNIL);
+        self.push_copy()?;
+        // SAFETY: the closure only borrows, and pops its one argument.
+        unsafe { self.stack.protect(1, 0, |state| kept.0 = ffi::luaL_ref(state, ffi::LUA_REGISTRYINDEX)) }?;
+        Ok(kept)
     }
 
     /// Appends what `tostring` gives. That may run Lua code.
     #[inline(always)]
     pub fn write_to(self, out: &mut Vec<u8>) -> Result<()> {
-        if self.item().is_some_and(|item| format::write_item(item, out)) {
+        if self.value().is_some_and(|value| value.write_to(out) == Formatted::Done) {
             return Ok(());
         }
-        // SAFETY: the closure owns nothing, and leaves one result.
-        unsafe {
-            self.convert(
-                |state| _ = ffi::luaL_tolstring(state, 1, std::ptr::null_mut()),
-                |text| out.extend(text.bytes().unwrap_or_default()),
-            )
-        }
+        // SAFETY: the closure owns nothing, and leaves a string.
+        unsafe { self.write_converted(out, |state| _ = ffi::luaL_tolstring(state, 1, std::ptr::null_mut())) }
     }
 
-    /// Appends what Lua's own `string.format`, kept as `formatter`, gives for this value. That may run Lua code.
-    pub fn format_to(self, formatter: Ref, format: &[u8], replacement: Option<i64>, out: &mut Vec<u8>) -> Result<()> {
+    /// Appends `formatter(format, value)`, where the value is `replacement` if there is one. That may run Lua code.
+    pub fn format_to(
+        self,
+        formatter: Reference,
+        format: &[u8],
+        replacement: Option<i64>,
+        out: &mut Vec<u8>,
+    ) -> Result<()> {
         // SAFETY: the closure only borrows, and leaves one result.
         unsafe {
-            let work = |state| {
+            self.write_converted(out, |state| {
                 ffi::lua_rawgeti(state, ffi::LUA_REGISTRYINDEX, formatter.0.into());
-                ffi::lua_pushlstring(state, format.as_ptr().cast(), format.len());
+                LuaValue::Bytes(format).push(state);
                 match replacement {
                     Some(integer) => ffi::lua_pushinteger(state, integer),
                     None => ffi::lua_pushvalue(state, 1),
                 }
                 ffi::lua_call(state, 2, 1);
-            };
-            self.convert(work, |text| out.extend(text.bytes().unwrap_or_default()))
+            })
         }
+    }
+
+    /// Runs `convert` on a copy of this value, at index 1, and appends the string that it leaves.
+    ///
+    /// # Safety
+    ///
+    /// As for `Stack::protect`, and `convert` must leave a result.
+    unsafe fn write_converted(self, out: &mut Vec<u8>, convert: impl FnMut(*mut ffi::lua_State)) -> Result<()> {
+        self.push_copy()?;
+        // SAFETY: the caller vouches for `convert`, whose result is then on top.
+        unsafe {
+            self.stack.protect(1, 1, convert)?;
+            self.stack.lend_top(|text| out.extend(text.bytes().unwrap_or_default()));
+        }
+        Ok(())
     }
 }
