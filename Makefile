@@ -2,6 +2,7 @@ PREFIX ?= /usr/local
 TARGET := $(or $(CARGO_TARGET_DIR),target)
 LUAHUD := $(TARGET)/release/luahud
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
+SONAME := $(shell sed -n 's/^const SONAME: &str = "\(.*\)";/\1/p' build.rs)
 TO := $(DESTDIR)$(PREFIX)
 
 .PHONY: run build test soak bench install header pictures
@@ -35,7 +36,8 @@ bench:
 install:
 	@test -x $(LUAHUD) || { echo "Run 'make build' first." >&2; exit 1; }
 	install -Dm755 $(LUAHUD) "$(TO)/bin/luahud"
-	install -Dm755 $(TARGET)/release/libluahud.so "$(TO)/lib/libluahud.so"
+	install -Dm755 $(TARGET)/release/libluahud.so "$(TO)/lib/$(SONAME)"
+	ln -sf $(SONAME) "$(TO)/lib/libluahud.so"
 	install -Dm644 include/luahud.h "$(TO)/include/luahud.h"
 	install -Dm644 -t "$(TO)/share/doc/luahud" LICENSE fonts/*.txt
 	sed 's|@PREFIX@|$(PREFIX)|; s|@VERSION@|$(VERSION)|' include/luahud.pc.in | install -Dm644 /dev/stdin "$(TO)/lib/pkgconfig/luahud.pc"

@@ -9,6 +9,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// The version of the structs in this header. A library accepts its own and every earlier one.
+#define LUAHUD_ABI_VERSION 2
+
+#define Abi_FIRST_VERSION 1
+
 // How a call went.
 typedef enum luahud_status {
     // It worked.
@@ -19,27 +24,11 @@ typedef enum luahud_status {
     LUAHUD_CLOSED = 2,
 } luahud_status;
 
-// A HUD. Any thread may set values and log. All else is for the thread that opened it.
+// A HUD. Any thread may set and read values, and log. All else is for the thread that opened it.
 typedef struct luahud luahud;
 
 // A C string from the host: null, or ended by NUL and alive for the call.
 typedef const char *luahud_string;
-
-// An argument or the result of one of your functions: text if text is not NULL, or else a number. A boolean
-// argument comes as 0 or 1.
-typedef struct luahud_value {
-    // The number.
-    double number;
-    // The text. That of a result must outlive your function's return, and is copied at once.
-    luahud_string text;
-} luahud_value;
-
-// One of your functions. It fills in result, which starts as the number 0, and returns true. To raise a Lua error
-// instead, it puts the message in the result's text and returns false.
-typedef bool (*luahud_function)(void *user,
-                                const struct luahud_value *arguments,
-                                size_t count,
-                                struct luahud_value *result);
 
 // How text looks. Zero is the default of every field, and so is a NULL style.
 typedef struct luahud_style {
@@ -57,11 +46,41 @@ typedef struct luahud_style {
     uint8_t align;
     // Whether the text slants.
     bool italic;
-    // Leaves out the thin dark edge.
+    // Leaves out the thin edge.
     bool no_outline;
+    // The colour of that edge. Default: a dark one. This field and the next two came with ABI version 2.
+    uint32_t outline;
+    // Added between glyphs. It may be negative.
+    float spacing;
+    // In pixels, or below 4 a multiple of the font's own.
+    float line_height;
 } luahud_style;
 
-// How to open a HUD. Zero is the default of every field, and gives an overlay on the primary monitor.
+// Where one glyph of a sheet has ink, in each of three bands from the top down. This struct never gains fields.
+typedef struct luahud_zones {
+    // The glyph's code point.
+    uint32_t character;
+    // The first inked column of each band, and then for each band, one past its last.
+    int16_t columns[6];
+} luahud_zones;
+
+// A value: text if text is not NULL, or else a number. A boolean is 0 or 1. This struct never gains fields.
+typedef struct luahud_value {
+    // The number.
+    double number;
+    // The text. That of your function's result must outlive its return, and is copied at once.
+    luahud_string text;
+} luahud_value;
+
+// One of your functions. It fills in result, which starts as the number 0, and returns true. To raise a Lua error
+// instead, it puts the message in the result's text and returns false.
+typedef bool (*luahud_function)(void *user,
+                                const struct luahud_value *arguments,
+                                size_t count,
+                                struct luahud_value *result);
+
+// How to open a HUD. Zero is the default of every field, and gives an overlay on the primary monitor. A field that
+// the chosen kind of HUD cannot use is an error.
 typedef struct luahud_options {
     // Set this to draw in your own frame, in the OpenGL 3.3 context that is current now. That context must also be
     // current in luahud_draw, luahud_end and luahud_close.
@@ -73,7 +92,7 @@ typedef struct luahud_options {
     uint64_t follow_window;
     // Or a part of such a window's title.
     luahud_string follow_title;
-    // A monitor's name, or its number from 0.
+    // The overlay's monitor, by name or by number from 0.
     luahud_string monitor;
     // A key that shows and hides the overlay, such as "ctrl+shift+f12".
     luahud_string toggle_key;
@@ -101,46 +120,83 @@ typedef struct luahud_options {
     void *user;
 } luahud_options;
 
+// Takes one of several texts, which lasts only for the call.
+typedef void (*luahud_text_callback)(void *user, const char *text);
+
+// Takes one number of a history, and how many seconds ago it came.
+typedef void (*luahud_sample_callback)(void *user, double value, double age);
+
+// Figures about a key's finite numbers. With none, all are 0. This struct never gains fields.
+typedef struct luahud_figures {
+    // How many there are.
+    size_t count;
+    // The smallest.
+    double min;
+    // The largest.
+    double max;
+    // Their mean.
+    double mean;
+    // The median.
+    double p50;
+    // The 99th percentile.
+    double p99;
+} luahud_figures;
+
+// The options of a panel. Zero is the default of every field. Where you mean zero, set the field's has_ flag.
+typedef struct luahud_panel {
+    // Where it goes, such as "top-right". Default: "top-left". Panels at one anchor stack.
+    luahud_string anchor;
+    // A heading.
+    luahud_string title;
+    // Its distance from the anchor's side, inwards.
+    double x;
+    // The same, from the top or bottom. A panel that has one does not stack.
+    double y;
+    // Default: as wide as its widgets have needed.
+    double width;
+    // Default: nearly black and nearly opaque.
+    uint32_t background;
+    // Whether x counts even if it is zero.
+    bool has_x;
+    // Whether y counts even if it is zero.
+    bool has_y;
+    // Whether background counts even if it is zero, which is clear.
+    bool has_background;
+} luahud_panel;
+
+// The options of a graph. Zero is the default of every field. Where you mean zero, set the field's has_ flag.
+typedef struct luahud_graph {
+    // How far back from the newest sample it reaches. Default: 10 seconds, or 60 samples if that is further.
+    double seconds;
+    // The value at the bottom.
+    double min;
+    // The value at the top.
+    double max;
+    // A value to mark with a line. What exceeds it turns red.
+    double budget;
+    // A value to mark with a line. What falls below it turns red.
+    double floor;
+    // The height of the plot in logical pixels.
+    double height;
+    // Whether min counts even if it is zero.
+    bool has_min;
+    // Whether max counts even if it is zero.
+    bool has_max;
+    // Whether budget counts even if it is zero.
+    bool has_budget;
+    // Whether floor counts even if it is zero.
+    bool has_floor;
+} luahud_graph;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
 
-// The message of this thread's last call that failed. It lasts until the next one does.
-const char *luahud_error(void);
+// The library's version, such as "0.1.0".
+const char *luahud_version(void);
 
-// Sets a number, which also joins the key's history. From any thread; it never waits for a frame.
-enum luahud_status luahud_set(const struct luahud *hud, luahud_string key, double value);
-
-// As luahud_set, and exact.
-enum luahud_status luahud_set_integer(const struct luahud *hud, luahud_string key, int64_t value);
-
-// As luahud_set.
-enum luahud_status luahud_set_bool(const struct luahud *hud, luahud_string key, bool value);
-
-// As luahud_set.
-enum luahud_status luahud_set_text(const struct luahud *hud, luahud_string key, luahud_string value);
-
-// Adds to the log, from any thread. With send_to, the line is read like any that is piped in.
-enum luahud_status luahud_log(const struct luahud *hud, luahud_string line);
-
-// Lets scripts call host.NAME(...). An overlay calls it on its scripts' thread.
-enum luahud_status luahud_add_function(const struct luahud *hud,
-                                       luahud_string name,
-                                       luahud_function function,
-                                       void *user);
-
-// Finds a font by its family or its path. This and all that follow go between luahud_begin and luahud_end.
-enum luahud_status luahud_font(const struct luahud *hud, luahud_string name, uint32_t *font);
-
-// Makes a font from a PNG grid of equal cells, the first of which is the code point first. With kerned, cells close up
-// until they would touch in one of three bands.
-enum luahud_status luahud_sheet(const struct luahud *hud,
-                                luahud_string path,
-                                uint32_t columns,
-                                uint32_t rows,
-                                uint32_t first,
-                                bool kerned,
-                                uint32_t *font);
+// The library's LUAHUD_ABI_VERSION.
+uint32_t luahud_abi_version(void);
 
 // Draws UTF-8 text. Coordinates are logical pixels from the top left, and colours are 0xRRGGBBAA.
 enum luahud_status luahud_text(const struct luahud *hud,
@@ -160,6 +216,13 @@ enum luahud_status luahud_textf(const struct luahud *hud,
                                 const double *numbers,
                                 size_t count);
 
+// Gives the size that luahud_text would draw. Either of width and height may be NULL.
+enum luahud_status luahud_measure(const struct luahud *hud,
+                                  luahud_string text,
+                                  const struct luahud_style *style,
+                                  double *width,
+                                  double *height);
+
 // Fills a rectangle, with corners of this radius.
 enum luahud_status luahud_rect(const struct luahud *hud,
                                double x,
@@ -168,6 +231,16 @@ enum luahud_status luahud_rect(const struct luahud *hud,
                                double height,
                                uint32_t color,
                                double radius);
+
+// Draws only the edge of that rectangle, this wide, inside its sides.
+enum luahud_status luahud_rect_stroke(const struct luahud *hud,
+                                      double x,
+                                      double y,
+                                      double width,
+                                      double height,
+                                      uint32_t color,
+                                      double radius,
+                                      double stroke);
 
 // Draws a line.
 enum luahud_status luahud_line(const struct luahud *hud,
@@ -193,7 +266,16 @@ enum luahud_status luahud_polyline(const struct luahud *hud,
                                    uint32_t color,
                                    double width);
 
-// Draws a PNG file, multiplied by color. A side that is 0 keeps its proportions. The file is read only once.
+// Makes an image from a copy of these pixels, which luahud_image then draws for this name. They are red, green, blue
+// and straight alpha, top row first. It replaces an image of the same name, and needs no frame to be under way.
+enum luahud_status luahud_add_image(const struct luahud *hud,
+                                    luahud_string name,
+                                    uint32_t width,
+                                    uint32_t height,
+                                    const uint8_t *pixels);
+
+// Draws a PNG file, or an image from luahud_add_image, multiplied by color. A side that is 0 keeps its proportions. A
+// file is read only once.
 enum luahud_status luahud_image(const struct luahud *hud,
                                 double x,
                                 double y,
@@ -208,11 +290,36 @@ enum luahud_status luahud_clip_begin(const struct luahud *hud, double x, double 
 // Ends the innermost clip.
 enum luahud_status luahud_clip_end(const struct luahud *hud);
 
-// Opens a HUD, or returns NULL, and luahud_error says why. options may be NULL.
-struct luahud *luahud_open(const struct luahud_options *options);
+// Finds a font by its family or its path. The calls for fonts, drawing and widgets go between luahud_begin and
+// luahud_end. A font lasts as long as the HUD.
+enum luahud_status luahud_font(const struct luahud *hud, luahud_string name, uint32_t *font);
 
-// Closes a HUD, which no thread may use afterwards. NULL is ignored.
-enum luahud_status luahud_close(struct luahud *hud);
+// Makes a font from a copy of the bytes of a .ttf, .otf or .ttc file. name is for messages.
+enum luahud_status luahud_font_from_bytes(const struct luahud *hud,
+                                          luahud_string name,
+                                          const uint8_t *bytes,
+                                          size_t size,
+                                          uint32_t *font);
+
+// Makes a font from a PNG grid of equal cells, the first of which is the code point first. With kerned, cells close up
+// until they would touch in one of three bands.
+enum luahud_status luahud_sheet(const struct luahud *hud,
+                                luahud_string path,
+                                uint32_t columns,
+                                uint32_t rows,
+                                uint32_t first,
+                                bool kerned,
+                                uint32_t *font);
+
+// As a kerned luahud_sheet, with the bands of count glyphs given instead of measured.
+enum luahud_status luahud_sheet_with_zones(const struct luahud *hud,
+                                           luahud_string path,
+                                           uint32_t columns,
+                                           uint32_t rows,
+                                           uint32_t first,
+                                           const struct luahud_zones *zones,
+                                           size_t count,
+                                           uint32_t *font);
 
 // Adds a script from a file, which is reloaded whenever it is saved. It loads in the next frame.
 enum luahud_status luahud_add_script(const struct luahud *hud, luahud_string path);
@@ -237,9 +344,65 @@ enum luahud_status luahud_begin(const struct luahud *hud, int32_t width, int32_t
 // Ends that frame: runs the scripts, and draws or pumps.
 enum luahud_status luahud_end(const struct luahud *hud);
 
+// Lets scripts call host.NAME(...). An overlay calls it on its scripts' thread.
+enum luahud_status luahud_add_function(const struct luahud *hud,
+                                       luahud_string name,
+                                       luahud_function function,
+                                       void *user);
+
+// Opens a HUD, or returns NULL, and luahud_error says why. options may be NULL.
+//
+// In C and C++, a macro makes this luahud_open_abi with the header's version. The function itself, which other
+// languages find, reads every struct as version 1 had it.
+struct luahud *luahud_open(const struct luahud_options *options);
+
+// As luahud_open, for a host whose structs are those of this LUAHUD_ABI_VERSION.
+struct luahud *luahud_open_abi(const struct luahud_options *options, uint32_t abi_version);
+
+// Closes a HUD, which no thread may use afterwards. NULL is ignored.
+enum luahud_status luahud_close(struct luahud *hud);
+
+// The latest number of a key. If it has none, or the call fails, the result is fallback. From any thread, as are all
+// the calls that read.
+double luahud_get(const struct luahud *hud, luahud_string key, double fallback);
+
+// Copies the latest value of a key, as text, as snprintf would. Returns its whole length, or -1 if there is none.
+ptrdiff_t luahud_get_text(const struct luahud *hud, luahud_string key, char *buffer, size_t size);
+
+// The seconds since a key's latest value came, or -1 if there is none.
+double luahud_age(const struct luahud *hud, luahud_string key);
+
+// Whether a key has ever had another value than its latest.
+bool luahud_changed(const struct luahud *hud, luahud_string key);
+
+// Calls back with each key that matches a glob, in natural order.
+enum luahud_status luahud_keys(const struct luahud *hud, luahud_string glob, luahud_text_callback callback, void *user);
+
+// Calls back with each of the last count lines of the log, oldest first.
+enum luahud_status luahud_lines(const struct luahud *hud, size_t count, luahud_text_callback callback, void *user);
+
+// Calls back with each number that a key has had in the last seconds, oldest first. 0 seconds is all that are kept.
+enum luahud_status luahud_history(const struct luahud *hud,
+                                  luahud_string key,
+                                  double seconds,
+                                  luahud_sample_callback callback,
+                                  void *user);
+
+// Gives figures about those numbers.
+enum luahud_status luahud_stats(const struct luahud *hud,
+                                luahud_string key,
+                                double seconds,
+                                struct luahud_figures *figures);
+
+// The message of this thread's last call that failed. It lasts until the next one does.
+const char *luahud_error(void);
+
 // Starts a panel at an anchor such as "top-right". Both strings may be NULL. A widget outside a panel goes into a
 // default one.
 enum luahud_status luahud_panel_begin(const struct luahud *hud, luahud_string anchor, luahud_string title);
+
+// Starts a panel with any of its options. options may be NULL, here and wherever a widget has them.
+enum luahud_status luahud_panel_begin_with(const struct luahud *hud, const struct luahud_panel *options);
 
 // Draws the panel.
 enum luahud_status luahud_panel_end(const struct luahud *hud);
@@ -250,17 +413,54 @@ enum luahud_status luahud_ui_label(const struct luahud *hud, luahud_string text,
 // A name and a number.
 enum luahud_status luahud_ui_value(const struct luahud *hud, luahud_string name, double value);
 
+// A name and a text. NULL shows as waiting.
+enum luahud_status luahud_ui_value_text(const struct luahud *hud, luahud_string name, luahud_string value);
+
 // The keys that match a glob, with their values.
 enum luahud_status luahud_ui_watch(const struct luahud *hud, luahud_string glob);
 
-// A graph of a key, with a line at budget unless that is 0.
+// These count keys, with their values.
+enum luahud_status luahud_ui_watch_keys(const struct luahud *hud, const luahud_string *keys, size_t count);
+
+// A graph of a key or a glob, with a line at budget unless that is 0.
 enum luahud_status luahud_ui_graph(const struct luahud *hud, luahud_string key, double budget);
+
+// A graph of count keys, with any of its options.
+enum luahud_status luahud_ui_graph_with(const struct luahud *hud,
+                                        const luahud_string *keys,
+                                        size_t count,
+                                        const struct luahud_graph *options);
+
+// A graph of count numbers, evenly spaced.
+enum luahud_status luahud_ui_graph_numbers(const struct luahud *hud,
+                                           const double *numbers,
+                                           size_t count,
+                                           const struct luahud_graph *options);
 
 // How the recent numbers of a key are spread.
 enum luahud_status luahud_ui_histogram(const struct luahud *hud, luahud_string key);
 
-// A value out of max, as a bar.
+// The same, with the options of a graph.
+enum luahud_status luahud_ui_histogram_with(const struct luahud *hud,
+                                            luahud_string key,
+                                            const struct luahud_graph *options);
+
+// A value out of max, as a bar. A max of 0 suits the values so far.
 enum luahud_status luahud_ui_bar(const struct luahud *hud, luahud_string name, double value, double max);
+
+// A table. cells has the values of each row in turn. header has a name for each column, or is NULL.
+enum luahud_status luahud_ui_table(const struct luahud *hud,
+                                   const luahud_string *header,
+                                   const struct luahud_value *cells,
+                                   size_t rows,
+                                   size_t columns);
+
+// A tree of count rows, each of which has a depth from 0, a name and a value.
+enum luahud_status luahud_ui_tree(const struct luahud *hud,
+                                  const uint32_t *depths,
+                                  const luahud_string *names,
+                                  const struct luahud_value *values,
+                                  size_t count);
 
 // The last lines of the log.
 enum luahud_status luahud_ui_log(const struct luahud *hud, size_t count);
@@ -268,8 +468,30 @@ enum luahud_status luahud_ui_log(const struct luahud *hud, size_t count);
 // A thin rule.
 enum luahud_status luahud_ui_separator(const struct luahud *hud);
 
+// Shows a message at the bottom for so many seconds, or for 3 if that is 0. A later one with the same key replaces it.
+enum luahud_status luahud_ui_toast(const struct luahud *hud, luahud_string key, luahud_string text, double seconds);
+
+// Sets a number, which also joins the key's history. From any thread; it never waits for a frame.
+enum luahud_status luahud_set(const struct luahud *hud, luahud_string key, double value);
+
+// As luahud_set, and exact.
+enum luahud_status luahud_set_integer(const struct luahud *hud, luahud_string key, int64_t value);
+
+// As luahud_set.
+enum luahud_status luahud_set_bool(const struct luahud *hud, luahud_string key, bool value);
+
+// As luahud_set.
+enum luahud_status luahud_set_text(const struct luahud *hud, luahud_string key, luahud_string value);
+
+// Adds to the log, from any thread. With send_to, the line is read like any that is piped in.
+enum luahud_status luahud_log(const struct luahud *hud, luahud_string line);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus
 
 #endif  /* LUAHUD_H */
+
+
+// This tells the library which version of the header your structs have.
+#define luahud_open(...) luahud_open_abi(__VA_ARGS__, LUAHUD_ABI_VERSION)

@@ -68,3 +68,5 @@ pub const LOG_LINES: usize = 10_000;
 pub const LOG_BYTES: usize = 16 * MIB;
 /// Bytes of a sender's lines that wait for a stalled overlay.
 pub const BACKLOG_BYTES: usize = 16 * MIB;
+#[cfg(feature = "lua")]
+pub(crate) const TOAST_SECONDS: f64 = 3.0;

@@ -1,7 +1,11 @@
 //! Text, shapes and images, between `luahud_begin` and `luahud_end`.
 
-use super::{luahud, luahud_status, luahud_string, null, slice, with_inner, with_ui};
-use crate::{Align, Color, Corners, Font, Image, Kerning, Outline, Rect, Sheet, Style};
+use super::abi::{HostStruct, unless_zero};
+use super::handle::{luahud, non_null, with_state, with_ui};
+use super::pointers::{luahud_string, slice};
+use super::status::luahud_status;
+use crate::error::{Result, fail};
+use crate::{Align, Color, Corners, Font, Image, Outline, Rect, Style};
 
 /// How text looks. Zero is the default of every field, and so is a NULL style.
 #[repr(C)]
@@ -20,65 +24,73 @@ pub struct luahud_style {
     pub align: u8,
     /// Whether the text slants.
     pub italic: bool,
-    /// Leaves out the thin dark edge.
+    /// Leaves out the thin edge.
     pub no_outline: bool,
+    /// The colour of that edge. Default: a dark one. This field and the next two came with ABI version 2.
+    pub outline: u32,
+    /// Added between glyphs. It may be negative.
+    pub spacing: f32,
+    /// In pixels, or below 4 a multiple of the font's own.
+    pub line_height: f32,
 }
 
+// SAFETY: every field is a number or a boolean, and an offset is within the struct.
+unsafe impl HostStruct for luahud_style {
+    #[inline(always)]
+    fn size_in(version: u32) -> usize {
+        if version < 2 { std::mem::offset_of!(Self, outline) } else { size_of::<Self>() }
+    }
+}
+
+/// # Safety
+///
+/// `style` must be null, or point to a style of the host's version.
 #[inline(always)]
-fn to_style(style: Option<&luahud_style>) -> Style {
-    style.map_or(Style::DEFAULT, |style| Style {
+unsafe fn read_style(hud: Option<&luahud>, style: *const luahud_style) -> Result<Style> {
+    if style.is_null() {
+        return Ok(Style::DEFAULT);
+    }
+    // SAFETY: the caller makes the same promise.
+    let style = unsafe { non_null(hud)?.abi.read(style) };
+    Ok(Style {
         font: Font(style.font),
-        size: (style.size != 0.0).then_some(style.size),
-        outline: if style.no_outline { Outline::None } else { Outline::Dark },
-        weight: if style.weight == 0 { Style::DEFAULT.weight } else { style.weight },
+        size: unless_zero(style.size),
+        outline: match style.outline {
+            _ if style.no_outline => Outline::None,
+            0 => Outline::Dark,
+            color => Outline::Color(Color(color)),
+        },
+        weight: unless_zero(style.weight).unwrap_or(Style::DEFAULT.weight),
         italic: style.italic,
-        background: (style.background != 0).then_some(Color(style.background)),
-        align: [Align::Left, Align::Center, Align::Right][usize::from(style.align.min(2))],
-        wrap: (style.wrap != 0.0).then_some(style.wrap),
-        ..Style::DEFAULT
-    })
-}
-
-/// Finds a font by its family or its path. This and all that follow go between luahud_begin and luahud_end.
-#[unsafe(no_mangle)]
-pub extern "C" fn luahud_font(hud: Option<&luahud>, name: luahud_string, font: Option<&mut u32>) -> luahud_status {
-    with_ui(hud, |ui| {
-        *font.ok_or_else(|| null("the place for the font"))? = ui.canvas.font(&name.text("the name")?)?.0;
-        Ok(())
-    })
-}
-
-/// Makes a font from a PNG grid of equal cells, the first of which is the code point first. With kerned, cells close up
-/// until they would touch in one of three bands.
-#[unsafe(no_mangle)]
-pub extern "C" fn luahud_sheet(
-    hud: Option<&luahud>,
-    path: luahud_string,
-    columns: u32,
-    rows: u32,
-    first: u32,
-    kerned: bool,
-    font: Option<&mut u32>,
-) -> luahud_status {
-    with_ui(hud, |ui| {
-        let kerning = if kerned { Kerning::Zones(Default::default()) } else { Kerning::None };
-        let sheet = Sheet { image: path.path()?.into(), columns, rows, first, kerning };
-        *font.ok_or_else(|| null("the place for the font"))? = ui.canvas.sheet(&sheet)?.0;
-        Ok(())
+        background: unless_zero(style.background).map(Color),
+        align: match style.align {
+            0 => Align::Left,
+            1 => Align::Center,
+            2 => Align::Right,
+            other => fail!(InvalidInput, "the style's align is {other}; use 0, 1 or 2"),
+        },
+        wrap: unless_zero(style.wrap),
+        spacing: style.spacing,
+        line_height: unless_zero(style.line_height),
     })
 }
 
 /// Draws UTF-8 text. Coordinates are logical pixels from the top left, and colours are 0xRRGGBBAA.
 #[unsafe(no_mangle)]
-pub extern "C" fn luahud_text(
+pub unsafe extern "C" fn luahud_text(
     hud: Option<&luahud>,
     x: f64,
     y: f64,
     text: luahud_string,
     color: u32,
-    style: Option<&luahud_style>,
+    style: *const luahud_style,
 ) -> luahud_status {
-    with_ui(hud, |ui| ui.canvas.text(x, y, text.bytes("the text")?, Color(color), &to_style(style)).map(drop))
+    with_ui(hud, |ui| {
+        // SAFETY: the host gives a style of its version.
+        let style = unsafe { read_style(hud, style) }?;
+        ui.canvas().text(x, y, text.bytes("the text")?, Color(color), &style)?;
+        Ok(())
+    })
 }
 
 /// Draws count numbers in a format of %d, %x, %f and %g, at a fraction of the cost of snprintf.
@@ -88,15 +100,41 @@ pub unsafe extern "C" fn luahud_textf(
     x: f64,
     y: f64,
     color: u32,
-    style: Option<&luahud_style>,
+    style: *const luahud_style,
     format: luahud_string,
     numbers: *const f64,
     count: usize,
 ) -> luahud_status {
     with_ui(hud, |ui| {
+        // SAFETY: the host gives a style of its version.
+        let style = unsafe { read_style(hud, style) }?;
         // SAFETY: the host gives that many numbers.
         let numbers = unsafe { slice(numbers, count, "numbers") }?;
-        ui.canvas.textf(x, y, Color(color), &to_style(style), format.bytes("the format")?, numbers).map(drop)
+        ui.canvas().textf(x, y, Color(color), &style, format.bytes("the format")?, numbers)?;
+        Ok(())
+    })
+}
+
+/// Gives the size that luahud_text would draw. Either of width and height may be NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn luahud_measure(
+    hud: Option<&luahud>,
+    text: luahud_string,
+    style: *const luahud_style,
+    width: Option<&mut f64>,
+    height: Option<&mut f64>,
+) -> luahud_status {
+    with_ui(hud, |ui| {
+        // SAFETY: the host gives a style of its version.
+        let style = unsafe { read_style(hud, style) }?;
+        let size = ui.canvas().measure(text.bytes("the text")?, &style)?;
+        if let Some(width) = width {
+            *width = size.width;
+        }
+        if let Some(height) = height {
+            *height = size.height;
+        }
+        Ok(())
     })
 }
 
@@ -111,9 +149,24 @@ pub extern "C" fn luahud_rect(
     color: u32,
     radius: f64,
 ) -> luahud_status {
-    with_ui(hud, |ui| {
-        ui.canvas.rect_with(Rect::new(x, y, width, height), Color(color), Corners { radius, stroke: 0.0 })
-    })
+    let rect = Rect::new(x, y, width, height);
+    with_ui(hud, |ui| ui.canvas().rect_with(rect, Color(color), Corners { radius, stroke: 0.0 }))
+}
+
+/// Draws only the edge of that rectangle, this wide, inside its sides.
+#[unsafe(no_mangle)]
+pub extern "C" fn luahud_rect_stroke(
+    hud: Option<&luahud>,
+    x: f64,
+    y: f64,
+    width: f64,
+    height: f64,
+    color: u32,
+    radius: f64,
+    stroke: f64,
+) -> luahud_status {
+    let rect = Rect::new(x, y, width, height);
+    with_ui(hud, |ui| ui.canvas().rect_with(rect, Color(color), Corners { radius, stroke }))
 }
 
 /// Draws a line.
@@ -127,7 +180,7 @@ pub extern "C" fn luahud_line(
     color: u32,
     width: f64,
 ) -> luahud_status {
-    with_ui(hud, |ui| ui.canvas.line([x1, y1], [x2, y2], Color(color), width))
+    with_ui(hud, |ui| ui.canvas().line([x1, y1], [x2, y2], Color(color), width))
 }
 
 /// Draws a circle: filled if stroke is 0, or else only an edge of that width.
@@ -140,7 +193,7 @@ pub extern "C" fn luahud_circle(
     color: u32,
     stroke: f64,
 ) -> luahud_status {
-    with_ui(hud, |ui| ui.canvas.circle(x, y, radius, Color(color), stroke))
+    with_ui(hud, |ui| ui.canvas().circle(x, y, radius, Color(color), stroke))
 }
 
 /// Draws lines through count points, each of which is an x and then a y.
@@ -153,10 +206,32 @@ pub unsafe extern "C" fn luahud_polyline(
     width: f64,
 ) -> luahud_status {
     // SAFETY: the host gives that many points.
-    with_ui(hud, |ui| ui.canvas.polyline(unsafe { slice(points.cast(), count, "points") }?, Color(color), width))
+    with_ui(hud, |ui| ui.canvas().polyline(unsafe { slice(points.cast(), count, "points") }?, Color(color), width))
 }
 
-/// Draws a PNG file, multiplied by color. A side that is 0 keeps its proportions. The file is read only once.
+/// Makes an image from a copy of these pixels, which luahud_image then draws for this name. They are red, green, blue
+/// and straight alpha, top row first. It replaces an image of the same name, and needs no frame to be under way.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn luahud_add_image(
+    hud: Option<&luahud>,
+    name: luahud_string,
+    width: u32,
+    height: u32,
+    pixels: *const u8,
+) -> luahud_status {
+    with_state(hud, |state| {
+        let Some(size) = (width as usize * height as usize).checked_mul(4) else {
+            fail!(LimitExceeded, "an image of {width}x{height} is too large");
+        };
+        // SAFETY: the host gives that many pixels.
+        let image = Image::from_rgba(width, height, unsafe { slice(pixels, size, "pixels") }?)?;
+        state.images.insert(name.bytes("the name")?.into(), image);
+        Ok(())
+    })
+}
+
+/// Draws a PNG file, or an image from luahud_add_image, multiplied by color. A side that is 0 keeps its proportions. A
+/// file is read only once.
 #[unsafe(no_mangle)]
 pub extern "C" fn luahud_image(
     hud: Option<&luahud>,
@@ -167,14 +242,14 @@ pub extern "C" fn luahud_image(
     path: luahud_string,
     color: u32,
 ) -> luahud_status {
-    with_inner(hud, |inner| {
+    with_state(hud, |state| {
         let name = path.bytes("the path")?;
-        let image = match inner.images.get(name) {
+        let image = match state.images.get(name) {
             Some(image) => image.clone(),
-            None => inner.images.entry(name.into()).or_insert(Image::open(path.path()?)?).clone(),
+            None => state.images.entry(name.into()).or_insert(Image::open(path.path()?)?).clone(),
         };
-        let size = image.size((width != 0.0).then_some(width), (height != 0.0).then_some(height));
-        inner.hud()?.ui().canvas.image(Rect::new(x, y, size.width, size.height), &image, Color(color))
+        let size = image.size(unless_zero(width), unless_zero(height));
+        state.hud_in_frame()?.ui().canvas().image(Rect::new(x, y, size.width, size.height), &image, Color(color))
     })
 }
 
@@ -182,7 +257,7 @@ pub extern "C" fn luahud_image(
 #[unsafe(no_mangle)]
 pub extern "C" fn luahud_clip_begin(hud: Option<&luahud>, x: f64, y: f64, width: f64, height: f64) -> luahud_status {
     with_ui(hud, |ui| {
-        ui.canvas.push_clip(Rect::new(x, y, width, height));
+        ui.canvas().push_clip(Rect::new(x, y, width, height));
         Ok(())
     })
 }
@@ -191,7 +266,7 @@ pub extern "C" fn luahud_clip_begin(hud: Option<&luahud>, x: f64, y: f64, width:
 #[unsafe(no_mangle)]
 pub extern "C" fn luahud_clip_end(hud: Option<&luahud>) -> luahud_status {
     with_ui(hud, |ui| {
-        ui.canvas.pop_clip();
+        ui.canvas().pop_clip();
         Ok(())
     })
 }

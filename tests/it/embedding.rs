@@ -3,7 +3,10 @@
 use std::path::Path;
 
 use crate::harness::render_in;
-use crate::support::{Desktop, LUAHUD, Running, Scratch, is_near, library_folder, project, run, until, wait_for};
+use crate::support::{
+    BLUE, Desktop, LUAHUD, MONO_FONT, Outcome, Picture, RED, Running, Scratch, is_near, library_folder, project, run,
+    until, wait_for,
+};
 
 const GOLD: [u8; 4] = [255, 215, 0, 255];
 const GAME: [u8; 4] = [51, 51, 102, 255];
@@ -96,14 +99,69 @@ fn c_draws_what_lua_does() {
         ui.panel({ anchor = 'top-right', title = 'game' }, function()
           ui.label 'label' ui.value('speed', 4.5) ui.watch 'p.*' ui.graph('ms', { budget = 16.7 }) ui.histogram 'ms'
           ui.bar('hp', 30, 80) ui.separator() ui.log(2)
-        end)",
+        end)
+        local wide_t = sheet { image = 'sheet.png', columns = 32, rows = 3, first = 32, kerning = { T = { 0, 0, 0, 40, 40, 40 } } }
+        text(10, 250, 'To', 0xFFCC00FF, { font = wide_t, outline = false })
+        local spaced = style { font = 'font.ttf', outline = 'red', spacing = 3, line_height = 2 }
+        local width, height = measure('two\\nlines', spaced)
+        rect(140, 250, width, height, nil, { radius = 4, stroke = 1 }) text(140, 250, 'two\\nlines', nil, spaced)
+        image(110, 200, 'made.png', { width = 40 })
+        ui.panel({ x = 0, y = 330, width = 300, background = 'white' }, function()
+          ui.graph('ms', { min = 0, max = 40, floor = 12, height = 30, seconds = 5 })
+          ui.graph({ 1, 3, 2 }, { budget = 2.5, height = 30 }) ui.histogram('ms', { min = 5, max = 20, height = 20 })
+        end)
+        ui.panel({ anchor = 'bottom-right', title = 'more' }, function()
+          ui.value('state', 'idle') ui.value('later', nil) ui.watch { 'ms', 'p.ok' }
+          ui.table({ { 'orc', 3 }, { 'elf', 12 } }, { 'name', 'hp' }) ui.inspect { name = { hp = 3 } }
+        end)
+        ui.toast('key', 'saved')",
     );
+    std::fs::copy(MONO_FONT, scratch.path("font.ttf")).unwrap();
+    scratch.write("made.png", Picture::from_fn(2, 1, |x, _| [RED, BLUE][x]).png());
     std::fs::copy(project("scripts/sheet.png"), scratch.path("sheet.png")).unwrap();
-    let from_lua = render_in(&scratch, &["--size", "640x480", "--background", "black"]).0;
+    let from_lua = render_in(&scratch, &["--size", "640x640", "--background", "black"]).0;
     let from_c = scratch.command(scratch.compile("tests/hosts/drawing.c", "egl gl", "")).output().unwrap();
     assert_eq!(from_c.stdout.len(), 4 * from_lua.pixels.len(), "{}", String::from_utf8_lossy(&from_c.stderr));
     let from_c = from_c.stdout.as_chunks().0.chunks(640).rev().flatten();
     assert_eq!(from_c.zip(&from_lua.pixels).position(|(&a, &b)| !is_near(a, b)), None);
+}
+
+#[track_caller]
+fn careful_host(check: &str) -> Outcome {
+    let scratch = Scratch::default();
+    run(scratch.command(scratch.compile("tests/hosts/careful.c", "egl gl", "-pthread")).arg(check)).succeeded()
+}
+
+#[test]
+fn c_reads_what_scripts_set() {
+    careful_host("reading");
+}
+
+#[test]
+fn an_option_that_would_have_no_effect_is_an_error() {
+    careful_host("options");
+}
+
+#[test]
+fn a_host_that_was_compiled_with_smaller_structs_keeps_working() {
+    assert_eq!(careful_host("versions").stdout.trim(), env!("CARGO_PKG_VERSION"));
+}
+
+#[test]
+fn a_hosts_signals_are_left_alone_and_a_closed_output_does_not_kill_it() {
+    careful_host("signals");
+}
+
+#[test]
+fn a_forked_child_gets_an_error_and_leaves_its_parents_hud_alone() {
+    careful_host("forking");
+}
+
+#[test]
+fn a_host_asks_for_the_library_by_a_name_with_a_version() {
+    let scratch = Scratch::default();
+    let host = scratch.compile("tests/hosts/drawing.c", "egl gl", "");
+    assert!(run(scratch.command("readelf").arg("-d").arg(host)).succeeded().stdout.contains("[libluahud.so.0]"));
 }
 
 #[test]

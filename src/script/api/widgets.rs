@@ -4,6 +4,7 @@ use super::list::bindings;
 use super::tables;
 use crate::color::Color;
 use crate::error::{Result, fail};
+use crate::limits::TOAST_SECONDS;
 use crate::script::args::Seconds;
 use crate::script::raw::{LuaType, LuaValue, Return};
 use crate::script::runtime::{Call, Slot};
@@ -11,7 +12,6 @@ use crate::store::Value;
 use crate::ui::{Graph, MAX_COLUMNS, Panel};
 
 const LOG_LINES: u32 = 8;
-const TOAST_SECONDS: f64 = 3.0;
 
 bindings! {
     /// Stacks the widgets that `fn` adds, and sizes itself to them.
