@@ -12,8 +12,6 @@
 // The version of the structs in this header. A library accepts its own and every earlier one.
 #define LUAHUD_ABI_VERSION 2
 
-#define Abi_FIRST_VERSION 1
-
 // How a call went.
 typedef enum luahud_status {
     // It worked.

@@ -42,7 +42,7 @@ pub(super) unsafe trait HostStruct: Sized {
 pub(super) struct Abi(u32);
 
 impl Abi {
-    pub const FIRST_VERSION: u32 = 1;
+    pub(super) const FIRST_VERSION: u32 = 1;
 
     pub fn new(version: u32) -> Result<Self> {
         if !(Self::FIRST_VERSION..=LUAHUD_ABI_VERSION).contains(&version) {
