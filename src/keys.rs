@@ -5,36 +5,144 @@ use std::str::FromStr;
 
 use crate::error::{Error, Result, excerpt, fail, nearest, unknown};
 
-/// With their bits in the X protocol.
-const MODIFIERS: [(&str, u16); 4] = [("ctrl", 4), ("alt", 8), ("shift", 1), ("super", 64)];
-/// With their keysyms. A printable ASCII character is its own.
-const NAMED_KEYS: [(&str, u32); 21] = [
-    ("space", 0x20),
-    ("plus", 0x2B),
-    ("minus", 0x2D),
-    ("backspace", 0xFF08),
-    ("tab", 0xFF09),
-    ("enter", 0xFF0D),
-    ("pause", 0xFF13),
-    ("scrolllock", 0xFF14),
-    ("escape", 0xFF1B),
-    ("home", 0xFF50),
-    ("left", 0xFF51),
-    ("up", 0xFF52),
-    ("right", 0xFF53),
-    ("down", 0xFF54),
-    ("pageup", 0xFF55),
-    ("pagedown", 0xFF56),
-    ("end", 0xFF57),
-    ("print", 0xFF61),
-    ("insert", 0xFF63),
-    ("menu", 0xFF67),
-    ("delete", 0xFFFF),
+const LAST_FUNCTION_KEY: u8 = 35;
+
+/// A key, known by what it does and not by its place on the keyboard.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Key {
+    /// The key that types this printable ASCII character. Letters are in lower case.
+    Character(char),
+    /// F1 is 1.
+    Function(u8),
+    Backspace,
+    Tab,
+    Enter,
+    Pause,
+    ScrollLock,
+    Escape,
+    Home,
+    Left,
+    Up,
+    Right,
+    Down,
+    PageUp,
+    PageDown,
+    End,
+    Print,
+    Insert,
+    Menu,
+    Delete,
+}
+
+const KEY_NAMES: [(&str, Key); 21] = [
+    ("space", Key::Character(' ')),
+    ("plus", Key::Character('+')),
+    ("minus", Key::Character('-')),
+    ("backspace", Key::Backspace),
+    ("tab", Key::Tab),
+    ("enter", Key::Enter),
+    ("pause", Key::Pause),
+    ("scrolllock", Key::ScrollLock),
+    ("escape", Key::Escape),
+    ("home", Key::Home),
+    ("left", Key::Left),
+    ("up", Key::Up),
+    ("right", Key::Right),
+    ("down", Key::Down),
+    ("pageup", Key::PageUp),
+    ("pagedown", Key::PageDown),
+    ("end", Key::End),
+    ("print", Key::Print),
+    ("insert", Key::Insert),
+    ("menu", Key::Menu),
+    ("delete", Key::Delete),
 ];
-/// The keysym before that of F1.
-const F0: u32 = 0xFFBD;
+
+impl Key {
+    fn from_name(name: &str) -> Result<Self> {
+        if let [byte @ b'!'..=b'~'] = name.as_bytes() {
+            return Ok(Self::Character(char::from(*byte)));
+        }
+        if let Some(digits) = name.strip_prefix('f')
+            && let Ok(number @ 1..=LAST_FUNCTION_KEY) = digits.parse()
+        {
+            return Ok(Self::Function(number));
+        }
+        for (known_name, key) in KEY_NAMES {
+            if known_name == name {
+                return Ok(key);
+            }
+        }
+        let best = nearest(name, KEY_NAMES.map(|(known_name, _)| known_name)).unwrap_or_default();
+        fail!(
+            InvalidInput,
+            "unknown key '{name}'; write one character, f1 to f{LAST_FUNCTION_KEY}, or a name such as '{best}', after any modifiers: ctrl+f9"
+        )
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (name, key) in KEY_NAMES {
+            if key == *self {
+                return f.write_str(name);
+            }
+        }
+        match self {
+            Self::Character(character) => write!(f, "{character}"),
+            Self::Function(number) => write!(f, "f{number}"),
+            unnamed => write!(f, "{unnamed:?}"),
+        }
+    }
+}
+
+/// A key that is held down to change what another does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Modifier {
+    Ctrl,
+    Alt,
+    Shift,
+    Super,
+}
+
+impl Modifier {
+    /// They are written in this order.
+    pub const ALL: [Self; 4] = [Self::Ctrl, Self::Alt, Self::Shift, Self::Super];
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Ctrl => "ctrl",
+            Self::Alt => "alt",
+            Self::Shift => "shift",
+            Self::Super => "super",
+        }
+    }
+
+    fn from_name(name: &str) -> Result<Self> {
+        let found = Self::ALL.into_iter().find(|modifier| modifier.name() == name);
+        found.ok_or_else(|| unknown("modifier", name, &Self::ALL.map(Self::name)))
+    }
+}
+
+/// A set of modifiers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Modifiers {
+    bits: u8,
+}
+
+impl Modifiers {
+    pub fn contains(self, modifier: Modifier) -> bool {
+        self.bits & (1 << modifier as u8) != 0
+    }
+
+    fn insert(&mut self, modifier: Modifier) {
+        self.bits |= 1 << modifier as u8;
+    }
+}
 
 /// A key with its modifiers.
+///
+/// A character stands for whatever types it, so on a US keyboard `ctrl+?` is pressed as ctrl, shift and `/`.
 ///
 /// ```
 /// let key: luahud::Hotkey = "Shift+Ctrl+F9".parse()?;
@@ -43,17 +151,19 @@ const F0: u32 = 0xFFBD;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Hotkey {
-    pub(crate) modifiers: u16,
-    pub(crate) keysym: u32,
+    pub(crate) modifiers: Modifiers,
+    pub(crate) key: Key,
 }
 
 impl Hotkey {
     /// Whether a person presses this in the course of writing: it types or erases text, with no ctrl, alt or super.
     #[cfg(feature = "lua")]
     pub(crate) fn is_typing(self) -> bool {
-        const SHIFT: u16 = 1;
-        const EDITING_KEYS: [u32; 4] = [0xFF08, 0xFF09, 0xFF0D, 0xFFFF];
-        self.modifiers & !SHIFT == 0 && (self.keysym < 0x7F || EDITING_KEYS.contains(&self.keysym))
+        let is_shortcut = self.modifiers.contains(Modifier::Ctrl)
+            || self.modifiers.contains(Modifier::Alt)
+            || self.modifiers.contains(Modifier::Super);
+        let changes_text = matches!(self.key, Key::Character(_) | Key::Enter | Key::Tab | Key::Backspace | Key::Delete);
+        changes_text && !is_shortcut
     }
 }
 
@@ -63,37 +173,46 @@ impl FromStr for Hotkey {
     fn from_str(text: &str) -> Result<Self> {
         let text = excerpt(text).to_lowercase();
         let mut words = text.split('+').map(str::trim);
-        let name = words.next_back().unwrap_or_default();
-        let mut modifiers = 0;
+        let key_name = words.next_back().unwrap_or_default();
+        let mut modifiers = Modifiers::default();
         for word in words {
-            let known = MODIFIERS.iter().find(|modifier| modifier.0 == word);
-            modifiers |= known.ok_or_else(|| unknown("modifier", word, &MODIFIERS.map(|modifier| modifier.0)))?.1;
+            modifiers.insert(Modifier::from_name(word)?);
         }
-        let keysym = match (name.as_bytes(), name.strip_prefix('f').map(str::parse::<u32>)) {
-            ([byte @ b'!'..=b'~'], _) => u32::from(*byte),
-            (_, Some(Ok(number @ 1..=35))) => F0 + number,
-            _ if let Some(key) = NAMED_KEYS.iter().find(|key| key.0 == name) => key.1,
-            _ => {
-                let best = nearest(name, NAMED_KEYS.map(|key| key.0)).unwrap_or_default();
-                fail!(
-                    "unknown key '{name}'; write one character, f1 to f35, or a name such as '{best}', after any modifiers: ctrl+f9"
-                )
-            }
-        };
-        Ok(Self { modifiers, keysym })
+        Ok(Self { modifiers, key: Key::from_name(key_name)? })
     }
 }
 
 impl fmt::Display for Hotkey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        MODIFIERS
-            .iter()
-            .filter(|modifier| self.modifiers & modifier.1 != 0)
-            .try_for_each(|modifier| write!(f, "{}+", modifier.0))?;
-        match NAMED_KEYS.iter().find(|key| key.1 == self.keysym) {
-            Some(key) => f.write_str(key.0),
-            None if self.keysym > F0 => write!(f, "f{}", self.keysym - F0),
-            None => write!(f, "{}", char::from(self.keysym as u8)),
+        for modifier in Modifier::ALL {
+            if self.modifiers.contains(modifier) {
+                write!(f, "{}+", modifier.name())?;
+            }
+        }
+        write!(f, "{}", self.key)
+    }
+}
+
+#[cfg(all(test, feature = "lua"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_is_written_as_it_is_read() {
+        let names = KEY_NAMES.map(|(name, _)| name);
+        for text in names.into_iter().chain(["f", "f1", "f35", "?", "ctrl+alt+shift+super+a"]) {
+            assert_eq!(text.parse::<Hotkey>().unwrap().to_string(), text);
+        }
+    }
+
+    #[test]
+    fn only_keys_that_change_text_count_as_typing() {
+        let is_typing = |text: &str| text.parse::<Hotkey>().unwrap().is_typing();
+        for text in ["a", "shift+a", "?", "space", "enter", "shift+tab", "backspace", "delete"] {
+            assert!(is_typing(text), "{text}");
+        }
+        for text in ["ctrl+a", "alt+enter", "super+?", "f9", "shift+f9", "pause", "print"] {
+            assert!(!is_typing(text), "{text}");
         }
     }
 }

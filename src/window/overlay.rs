@@ -4,9 +4,10 @@ use std::path::Path;
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
-use super::{Waker, Window, WindowOptions};
+use super::remote::{Job, Remote};
+use super::{Window, WindowOptions};
 use crate::bitmap::Image;
-use crate::error::{Error, Result};
+use crate::error::{Result, fail};
 use crate::frame::Frame;
 use crate::hud::{FrameSettings, Hud, ScriptStatus, Worker};
 use crate::options::Options;
@@ -14,8 +15,6 @@ use crate::script::ScriptOrigin;
 use crate::store::{Store, Value};
 use crate::sys::memory;
 use crate::ui::Ui;
-
-type Job = Box<dyn FnOnce(&mut Overlay) + Send>;
 
 /// How an overlay is doing.
 #[derive(Clone, Debug)]
@@ -26,23 +25,6 @@ pub struct Status {
     pub frames_drawn: u64,
     /// Each script.
     pub scripts: Vec<ScriptStatus>,
-}
-
-/// Controls an [`Overlay`] from any thread.
-#[derive(Clone)]
-pub struct Remote {
-    jobs: mpsc::Sender<Job>,
-    waker: Waker,
-}
-
-impl Remote {
-    /// Runs `job` in the overlay's next pump, and waits for its result.
-    pub fn call<T: Send + 'static>(&self, job: impl FnOnce(&mut Overlay) -> T + Send + 'static) -> Result<T> {
-        let (answer, answered) = mpsc::channel();
-        let _ = self.jobs.send(Box::new(move |overlay| _ = answer.send(job(overlay))));
-        self.waker.wake();
-        answered.recv().map_err(|_| Error::new("the overlay has closed"))
-    }
 }
 
 /// A HUD in a transparent, click-through window of its own. The host needs no GL.
@@ -62,12 +44,13 @@ impl Remote {
 /// # Ok::<(), luahud::Error>(())
 /// ```
 pub struct Overlay {
-    /// Set once the host draws too. Scripts then run on its thread, since they share its frame.
+    /// This is set once the host draws too. Scripts then run on its thread, since they share its frame.
     inline: Option<Hud>,
     worker: Worker,
     window: Window,
     options: Options,
-    frame: Option<Frame>,
+    newest_frame: Option<Frame>,
+    /// How long the last frame took to draw and swap.
     draw_time: Duration,
     is_paused: bool,
     is_open: bool,
@@ -78,19 +61,20 @@ pub struct Overlay {
 impl Overlay {
     /// Opens the window. Scripts start with the first pump.
     pub fn open(window: WindowOptions, options: Options) -> Result<Self> {
-        let fps = if window.fps > 0.0 { window.fps.clamp(0.001, 10_000.0) } else { WindowOptions::default().fps };
-        let (shows_stats, window) = (window.stats, Window::open(window)?);
-        let (options, waker) = (Options { capacity: window.capacity(), ..options }, window.waker.clone());
+        let shows_stats = window.stats;
+        let fps = window.frames_per_second();
+        let window = Window::open_for_any_owner(window)?;
+        let options = Options { capacity: window.capacity(), ..options };
+        let wake = window.backend.waker();
         let (sender, jobs) = mpsc::channel();
-        let remote = Remote { jobs: sender, waker: waker.clone() };
-        let worker =
-            Worker::new(options.clone(), Duration::from_secs_f64(1.0 / fps), shows_stats, move || waker.wake());
+        let remote = Remote::new(sender, wake.clone());
+        let worker = Worker::new(options.clone(), Duration::from_secs_f64(1.0 / fps), shows_stats, move || wake());
         Ok(Self {
             inline: None,
             worker,
             window,
             options,
-            frame: None,
+            newest_frame: None,
             draw_time: Duration::ZERO,
             is_paused: false,
             is_open: true,
@@ -141,7 +125,7 @@ impl Overlay {
     /// Freezes the picture and the scripts' clock, or lets them go on. Data still comes in.
     pub fn set_paused(&mut self, is_paused: bool) {
         self.is_paused = is_paused;
-        self.worker.configure(self.orders());
+        self.worker.configure(self.frame_settings());
     }
 
     /// Makes the next pump say that the overlay is closed.
@@ -160,12 +144,13 @@ impl Overlay {
 
     /// The newest frame, whole, with a clear background.
     pub fn screenshot(&mut self) -> Result<Image> {
-        self.window.picture(self.frame.as_ref().ok_or_else(|| Error::new("the overlay has not drawn a frame yet"))?)
+        let Some(frame) = &self.newest_frame else { fail!(InvalidState, "the overlay has not drawn a frame yet") };
+        self.window.picture(frame)
     }
 
     /// Follows the desktop and shows the newest frame, without waiting. Says whether the overlay is still open.
     pub fn pump(&mut self) -> Result<bool> {
-        if self.inline.is_some() { self.pump_with(|_| Ok(())) } else { self.turn(Duration::ZERO) }
+        if self.inline.is_some() { self.pump_with(|_| Ok(())) } else { self.step(Duration::ZERO) }
     }
 
     /// As [`pump`](Self::pump), with `draw` going before the scripts.
@@ -178,18 +163,19 @@ impl Overlay {
 
     /// Starts a frame that the host draws into.
     pub(crate) fn begin(&mut self) -> &mut Hud {
-        let orders = self.orders();
+        let settings = self.frame_settings();
         let hud = self.inline.get_or_insert_with(|| self.worker.inline());
-        self.worker.configure(orders);
+        self.worker.configure(settings);
         self.worker.begin(hud);
         hud
     }
 
+    /// Ends that frame, and pumps.
     pub(crate) fn end(&mut self, drawn: Result<()>) -> Result<bool> {
         if let Some(hud) = &mut self.inline {
             self.worker.end(hud, drawn);
         }
-        self.turn(Duration::ZERO)
+        self.step(Duration::ZERO)
     }
 
     #[cfg(feature = "capi")]
@@ -201,42 +187,52 @@ impl Overlay {
     ///
     /// At its start, and after the first frame, it hands the process's free memory back to the system.
     pub fn run(&mut self) -> Result<()> {
-        let current = self.window.surface.enter();
+        self.window.backend.set_keeps_context(true);
+        let result = self.pump_until_closed();
+        self.window.backend.set_keeps_context(false);
+        result
+    }
+
+    fn pump_until_closed(&mut self) -> Result<()> {
         // The GL driver frees megabytes once it has started, and again once it has drawn.
         memory::return_free_memory();
         let mut awaits_first_frame = self.window.frames_drawn() == 0;
-        let result = loop {
+        while self.step(Duration::MAX)? {
             if awaits_first_frame && self.window.frames_drawn() > 0 {
                 awaits_first_frame = false;
                 memory::return_free_memory();
             }
-            match self.turn(Duration::MAX) {
-                Ok(true) => {}
-                other => break other.map(drop),
-            }
-        };
-        if self.window.surface.is_lost {
-            std::mem::forget(current);
         }
-        result
+        Ok(())
     }
 
-    fn orders(&self) -> FrameSettings {
+    fn frame_settings(&self) -> FrameSettings {
         FrameSettings { view: self.window.view(), is_shown: self.window.is_shown(), is_paused: self.is_paused }
     }
 
-    fn turn(&mut self, timeout: Duration) -> Result<bool> {
-        self.worker.configure(self.orders());
+    /// One pump, which waits up to `timeout`. It returns what [`pump`](Self::pump) does.
+    fn step(&mut self, timeout: Duration) -> Result<bool> {
+        self.worker.configure(self.frame_settings());
         self.worker.start()?;
-        self.window.take_messages().iter().for_each(|message| self.options.say(&format!("luahud: {message}")));
-        self.is_open &= self.window.pump(timeout)?;
-        self.window.take_presses().into_iter().for_each(|key| self.worker.press(key));
+        for message in self.window.take_messages() {
+            self.options.say(&format!("luahud: {message}"));
+        }
+        if !self.window.pump(timeout)? {
+            self.is_open = false;
+        }
+        for key in self.window.take_presses() {
+            self.worker.press(key);
+        }
+
         let (frame, hotkeys) = self.worker.take(self.draw_time);
-        self.frame = frame.or(self.frame.take());
+        if frame.is_some() {
+            self.newest_frame = frame;
+        }
         if hotkeys != self.window.hotkeys {
             self.window.set_hotkeys(&hotkeys);
         }
         self.present()?;
+
         while let Ok(job) = self.jobs.try_recv() {
             job(self);
             self.present()?;
@@ -245,11 +241,11 @@ impl Overlay {
     }
 
     fn present(&mut self) -> Result<()> {
-        let (start, before) = (Instant::now(), self.window.frames_drawn());
-        if let Some(frame) = &self.frame {
-            self.window.present(frame)?;
-        }
-        if self.window.frames_drawn() > before {
+        let Some(frame) = &self.newest_frame else { return Ok(()) };
+        let start = Instant::now();
+        let drawn_before = self.window.frames_drawn();
+        self.window.present(frame)?;
+        if self.window.frames_drawn() > drawn_before {
             self.draw_time = start.elapsed();
         }
         Ok(())

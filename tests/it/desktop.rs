@@ -1,5 +1,11 @@
 //! Where the overlay goes: windows, monitors, scales, panels, and Wayland.
 
+mod compositing;
+mod following;
+mod hosts;
+mod keys;
+mod lockers;
+
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 

@@ -1,236 +1,231 @@
-//! All that an overlay needs of X11 beyond GLFW. A port to another desktop replaces this module.
+//! The back end for X11, and so for XWayland.
 //!
-//! It has a connection of its own, so a host's events are never touched. A window can vanish between any two requests,
-//! so a request that fails is simply without an answer. Only [`Desktop::poll`] reports that the server is gone.
+//! It has two connections to the server. GLFW's is only for the GL window, and a Rust host may share it. Ours is for
+//! all else, so that a host's events are never touched.
+//!
+//! ```text
+//! X11Backend ┬ Surface   GLFW's connection: glfw_session, context, and xlib, sigpipe and locale to protect the host
+//!            └ Desktop   our connection: screen, compositor, follow, hotkeys, overlay_window, stacking, lockers
+//! ```
 
+mod compositor;
+mod context;
+mod desktop;
 mod follow;
-mod keys;
+mod glfw_session;
+mod hotkeys;
+mod keymap;
+mod library;
+mod locale;
+mod lockers;
+mod overlay_window;
+mod panels;
+mod process;
 mod screen;
 mod server;
 mod shape;
+mod sigpipe;
 mod stacking;
+mod surface;
+mod xlib;
 
-use std::os::fd::{AsFd, BorrowedFd};
-use std::time::Instant;
+use std::os::fd::{AsFd, OwnedFd};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-use x11rb::connection::Connection;
-use x11rb::protocol::Event;
-use x11rb::protocol::shape::{ConnectionExt as _, SK, SO};
-use x11rb::protocol::xproto::{
-    AtomEnum, ChangeWindowAttributesAux, ClipOrdering, ConfigureWindowAux, ConnectionExt as _, EventMask, Gravity,
-    PropMode,
-};
-use x11rb::rust_connection::RustConnection;
-use x11rb::wrapper::ConnectionExt as _;
+use rustix::event::{EventfdFlags, PollFd, PollFlags, Timespec};
 
-use self::follow::Followed;
-use self::keys::Grabs;
-pub(super) use self::screen::Screen;
-use self::server::{Asked, Atoms, Server};
-use self::stacking::Backoff;
-use super::Follow;
-use crate::error::{Error, Result, error};
-use crate::geometry::Area;
+use self::desktop::Desktop;
+use self::sigpipe::SigpipeBlock;
+use self::surface::{Surface, SurfaceKind};
+pub use self::xlib::exit_on_lost_display;
+use super::backend::{Abilities, Backend, Event, Layout, Placement, Waker};
+use super::options::WindowOptions;
+use crate::bitmap::Image;
+use crate::canvas::Capacity;
+use crate::color::Color;
+use crate::error::{Error, ErrorKind, Result, error, fail};
+use crate::frame::Frame;
 use crate::keys::Hotkey;
+use crate::sys::fork::Generation;
 
-/// What has happened since the last poll.
-#[derive(Default)]
-pub(super) struct News {
-    pub is_exposed: bool,
-    pub presses: Vec<Hotkey>,
+fn display_lost() -> Error {
+    error!(DisplayLost, "the connection to the display was lost")
 }
 
-pub(super) struct Desktop {
-    server: Server,
-    pub screen: Screen,
-    followed: Option<Followed>,
-    grabs: Grabs,
-    /// Our window, if it is an overlay, and where it is while it is mapped.
-    overlay: Option<u32>,
-    placed: Option<Area>,
-    pub has_alpha: bool,
-    shape: Option<Vec<Area>>,
-    backoff: Backoff,
-    is_screen_stale: bool,
-    is_stack_stale: bool,
-    pub news: News,
+pub(super) struct X11Backend {
+    surface: Surface,
+    desktop: Desktop,
+    /// An eventfd, which a waker makes readable.
+    wake_signal: Arc<OwnedFd>,
+    is_lost: bool,
+    generation: Generation,
 }
 
-pub(super) fn lost() -> Error {
-    Error::new("the connection to the display was lost")
+/// Why a sleep ended.
+#[derive(PartialEq)]
+enum Wakeup {
+    OnlyWaker,
+    DesktopOrTimeout,
 }
 
-impl Desktop {
-    pub fn connect(follow: Option<&Follow>) -> Result<Self> {
-        let (x, screen) = RustConnection::connect(None).map_err(|_| match std::env::var("DISPLAY") {
-            Ok(display) if !display.is_empty() => {
-                error!("cannot open the display {display}; check DISPLAY, or draw to a file with: luahud render")
+impl X11Backend {
+    pub fn open(options: &WindowOptions) -> Result<Self> {
+        let wake_signal = rustix::event::eventfd(0, EventfdFlags::CLOEXEC | EventfdFlags::NONBLOCK)
+            .map_err(|cause| Error::io("cannot open a window", cause))?;
+        let _sigpipe = SigpipeBlock::new();
+        let follow = if options.windowed { None } else { options.follow.as_ref() };
+        let desktop = Desktop::connect(follow)?;
+        let kind = if options.windowed {
+            SurfaceKind::Ordinary(options.ordinary_size(desktop.layout.scale)?)
+        } else {
+            SurfaceKind::Overlay
+        };
+        let mut backend = Self {
+            surface: Surface::new(kind)?,
+            desktop,
+            wake_signal: Arc::new(wake_signal),
+            is_lost: false,
+            generation: Generation::current(),
+        };
+        backend.talk(|surface, desktop| desktop.adopt(surface.id(), kind))?;
+        Ok(backend)
+    }
+
+    fn check_usable(&self) -> Result<()> {
+        if self.generation.has_forked() {
+            fail!(InvalidState, "a window cannot be used after a fork; use it in the process that opened it");
+        }
+        if self.is_lost { Err(display_lost()) } else { Ok(()) }
+    }
+
+    /// Every exchange with the server goes through this, so that the server's end is an error and no more.
+    fn talk<T>(&mut self, work: impl FnOnce(&mut Surface, &mut Desktop) -> Result<T>) -> Result<T> {
+        self.check_usable()?;
+        let _sigpipe = SigpipeBlock::new();
+        let result = work(&mut self.surface, &mut self.desktop);
+        self.is_lost = result.as_ref().is_err_and(|error| error.kind() == ErrorKind::DisplayLost);
+        result
+    }
+
+    /// Takes the events of both connections.
+    fn poll(&mut self) -> Result<()> {
+        self.talk(|surface, desktop| {
+            desktop.update()?;
+            surface.poll_events()?;
+            if surface.should_close() {
+                desktop.report(Event::CloseRequested);
             }
-            _ if std::env::var_os("WAYLAND_DISPLAY").is_some() => {
-                error!("there is no X display; turn on XWayland in your compositor, and set DISPLAY")
-            }
-            _ => error!("there is no display; set DISPLAY, or draw to a file with: luahud render"),
-        })?;
-        let atoms = Atoms::new(&x).ok().and_then(|cookie| cookie.reply().ok()).ok_or_else(lost)?;
-        let compositor =
-            x.intern_atom(false, format!("_NET_WM_CM_S{screen}").as_bytes()).answer().ok_or_else(lost)?.atom;
-        let server = Server { root: x.setup().roots[screen].root, x, compositor, atoms };
-        server.select(
-            server.root,
-            EventMask::STRUCTURE_NOTIFY | EventMask::SUBSTRUCTURE_NOTIFY | EventMask::PROPERTY_CHANGE,
-        );
-        Ok(Self {
-            screen: Screen::watch(&server),
-            followed: follow.map(|follow| Followed::new(&server, follow.clone())),
-            server,
-            grabs: Grabs::default(),
-            overlay: None,
-            placed: None,
-            has_alpha: false,
-            shape: None,
-            backoff: Backoff::default(),
-            is_screen_stale: false,
-            is_stack_stale: false,
-            news: News::default(),
+            Ok(())
         })
     }
 
-    /// Makes a window that is not yet mapped into an overlay: no window manager touches it, and no input reaches it.
-    pub fn adopt_overlay(&mut self, window: u32) -> Result<()> {
-        let Server { x, atoms, .. } = &self.server;
-        // A clear background and contents that keep their place on screen leave nothing to flash in a resize.
-        let attributes = ChangeWindowAttributesAux::new()
-            .override_redirect(1)
-            .background_pixel(0)
-            .bit_gravity(Gravity::STATIC)
-            .event_mask(EventMask::EXPOSURE);
-        let refused =
-            |cause: &dyn std::fmt::Display| error!("the X server cannot make an overlay: {cause}; use --windowed");
-        x.change_window_attributes(window, &attributes)
-            .map_err(|_| lost())?
-            .check()
-            .map_err(|cause| refused(&cause))?;
-        let no_input = x.shape_rectangles(SO::SET, SK::INPUT, ClipOrdering::UNSORTED, window, 0, 0, &[]);
-        no_input.map_err(|cause| refused(&cause))?.check().map_err(|cause| refused(&cause))?;
-        let set = |property, kind: AtomEnum, values: &[u32]| {
-            _ = x.change_property32(PropMode::REPLACE, window, property, kind, values)
-        };
-        // Compositors give a dragged icon no shadow, blur or animation, and Wayland's give it no focus.
-        set(atoms._NET_WM_WINDOW_TYPE, AtomEnum::ATOM, &[atoms._NET_WM_WINDOW_TYPE_DND]);
-        set(atoms._NET_WM_STATE, AtomEnum::ATOM, &[atoms._NET_WM_STATE_SKIP_TASKBAR, atoms._NET_WM_STATE_SKIP_PAGER]);
-        set(atoms._COMPTON_SHADOW, AtomEnum::CARDINAL, &[0]);
-        const NEVER_BYPASS: u32 = 2;
-        set(atoms._NET_WM_BYPASS_COMPOSITOR, AtomEnum::CARDINAL, &[NEVER_BYPASS]);
-        self.has_alpha = x.get_geometry(window).answer().is_some_and(|it| it.depth == 32);
-        self.overlay = Some(window);
-        Ok(())
-    }
-
-    /// Makes an ordinary window report when it must be painted.
-    pub fn adopt_ordinary(&mut self, window: u32) {
-        self.server.select(window, EventMask::EXPOSURE | EventMask::STRUCTURE_NOTIFY);
-    }
-
-    /// Readable when there is something to poll.
-    pub fn descriptor(&self) -> BorrowedFd<'_> {
-        self.server.x.stream().as_fd()
-    }
-
-    /// When [`poll`](Self::poll) has something to do even if nothing happens.
-    pub fn deadline(&self) -> Option<Instant> {
-        let is_stale = self.is_screen_stale
-            || self.is_stack_stale
-            || self.followed.as_ref().is_some_and(|followed| followed.is_stale);
-        if is_stale { Some(Instant::now()) } else { self.backoff.deadline() }
-    }
-
-    /// Takes all events, and brings everything up to date with them. Says whether that took any work.
-    pub fn poll(&mut self) -> Result<bool> {
-        self.drain()?;
-        let has_work = self.deadline().is_some_and(|deadline| deadline <= Instant::now());
-        if has_work {
-            if std::mem::take(&mut self.is_screen_stale) {
-                self.screen.refresh(&self.server);
-            }
-            if let Some(followed) = &mut self.followed {
-                followed.refresh(&self.server);
-            }
-            self.is_stack_stale = false;
-            self.restack();
+    fn sleep(&self, timeout: Duration) -> Wakeup {
+        let mut sources = vec![
+            PollFd::from_borrowed_fd(self.wake_signal.as_fd(), PollFlags::IN),
+            PollFd::from_borrowed_fd(self.desktop.descriptor(), PollFlags::IN),
+        ];
+        if let Some(descriptor) = self.surface.descriptor() {
+            sources.push(PollFd::from_borrowed_fd(descriptor, PollFlags::IN));
         }
-        self.server.x.flush().map_err(|_| lost())?;
-        Ok(has_work)
-    }
-
-    /// Takes all events, and only notes what they make stale.
-    pub fn drain(&mut self) -> Result<()> {
-        while let Some(event) = self.server.x.poll_for_event().map_err(|_| lost())? {
-            self.take(&event);
+        // A timeout that is too long to convert means for ever.
+        let timeout = Timespec::try_from(timeout).ok();
+        let ready_count = rustix::event::poll(&mut sources, timeout.as_ref());
+        if sources[0].revents().is_empty() {
+            return Wakeup::DesktopOrTimeout;
         }
-        Ok(())
+        let _ = rustix::io::read(&self.wake_signal, &mut [0; 8]);
+        if ready_count == Ok(1) { Wakeup::OnlyWaker } else { Wakeup::DesktopOrTimeout }
     }
+}
 
-    fn take(&mut self, event: &Event) {
-        let (root, atoms) = (self.server.root, &self.server.atoms);
-        let is_other = |window: u32| Some(window) != self.overlay;
-        let mut has_window_changed = false;
-        match event {
-            Event::Expose(_) => self.news.is_exposed = true,
-            Event::KeyPress(_) | Event::KeyRelease(_) | Event::MappingNotify(_) => {
-                self.news.presses.extend(self.grabs.take(&self.server, event))
-            }
-            Event::RandrScreenChangeNotify(_) | Event::RandrNotify(_) | Event::XfixesSelectionNotify(_) => {
-                self.is_screen_stale = true
-            }
-            Event::ConfigureNotify(change) if change.window == root => self.is_screen_stale = true,
-            Event::ConfigureNotify(change) => has_window_changed = is_other(change.window),
-            Event::MapNotify(change) => has_window_changed = is_other(change.window),
-            Event::UnmapNotify(change) => has_window_changed = is_other(change.window),
-            Event::DestroyNotify(_) | Event::ReparentNotify(_) | Event::CirculateNotify(_) => has_window_changed = true,
-            Event::PropertyNotify(change) => {
-                let about_screen = [atoms._NET_WORKAREA, atoms._NET_CURRENT_DESKTOP, AtomEnum::RESOURCE_MANAGER.into()];
-                self.is_screen_stale |= change.window == root && about_screen.contains(&change.atom);
-                if let Some(followed) = &mut self.followed {
-                    followed.note_property(atoms, change.atom);
-                }
-            }
-            _ => {}
-        }
-        self.is_stack_stale |= has_window_changed;
-        if let Some(followed) = &mut self.followed {
-            followed.is_stale |= has_window_changed;
+impl Backend for X11Backend {
+    fn abilities(&self) -> Abilities {
+        Abilities {
+            driver: self.surface.driver().to_owned(),
+            has_alpha: self.desktop.has_alpha(),
+            is_composited: self.desktop.is_composited(),
+            is_wayland: self.desktop.is_wayland(),
+            monitors: self.desktop.layout.describe_monitors(),
         }
     }
 
-    /// `None` unless a window to follow exists. Then, its content area if it can be seen.
-    pub fn followed(&self) -> Option<Option<Area>> {
-        self.followed.as_ref()?.target.as_ref().map(|target| target.area)
+    fn capacity(&self) -> Capacity {
+        self.surface.capacity()
     }
 
-    /// Grabs these keys and no others. Returns what is wrong with those that are new.
-    pub fn grab(&mut self, keys: &[Hotkey]) -> Vec<Error> {
-        self.grabs.set(&self.server, keys)
+    fn layout(&self) -> &Layout {
+        &self.desktop.layout
     }
 
-    /// Shows the overlay there, or hides it. The server has done so when this returns.
-    pub fn place(&mut self, area: Option<Area>) {
-        let (Some(window), before) = (self.overlay, std::mem::replace(&mut self.placed, area)) else { return };
-        match area {
-            _ if area == before => return,
-            None => _ = self.server.x.unmap_window(window),
-            Some(area) => {
-                let geometry = ConfigureWindowAux::new()
-                    .x(area.left)
-                    .y(area.top)
-                    .width(area.width() as u32)
-                    .height(area.height() as u32);
-                let _ = self.server.x.configure_window(window, &geometry);
-                if before.is_none() {
-                    self.restack();
-                    let _ = self.server.x.map_window(window);
-                }
+    fn wait(&mut self, timeout: Duration) -> Result<Vec<Event>> {
+        self.poll()?;
+        if !timeout.is_zero() && !self.desktop.has_news() {
+            let timeout = match self.desktop.deadline() {
+                Some(deadline) => timeout.min(deadline.saturating_duration_since(Instant::now())),
+                None => timeout,
+            };
+            // A new frame is the usual reason to wake, and then the desktop has nothing to say.
+            if self.sleep(timeout) != Wakeup::OnlyWaker {
+                self.poll()?;
             }
         }
-        let _ = self.server.x.sync();
+        Ok(self.desktop.take_news())
+    }
+
+    fn waker(&self) -> Waker {
+        let signal = self.wake_signal.clone();
+        Arc::new(move || {
+            let _ = rustix::io::write(&signal, &1u64.to_ne_bytes());
+        })
+    }
+
+    fn set_hotkeys(&mut self, keys: &[Hotkey]) -> Vec<Error> {
+        // A lost display is for the next wait to report.
+        self.talk(|_, desktop| Ok(desktop.set_hotkeys(keys))).unwrap_or_default()
+    }
+
+    fn draw(&mut self, frame: &Frame, placement: Placement, background: Color) -> Result<()> {
+        self.talk(|surface, desktop| {
+            desktop.place(placement);
+            surface.draw(frame, placement.bounds, background, |read_pixels| desktop.prepare_for_swap(read_pixels))
+        })
+    }
+
+    fn move_to(&mut self, placement: Placement) -> Result<()> {
+        if self.desktop.placement() == Some(placement) {
+            return self.check_usable();
+        }
+        self.talk(|_, desktop| {
+            desktop.place(placement);
+            Ok(())
+        })
+    }
+
+    fn hide(&mut self) -> Result<()> {
+        if self.desktop.placement().is_none() {
+            return self.check_usable();
+        }
+        self.talk(|_, desktop| {
+            desktop.hide();
+            Ok(())
+        })
+    }
+
+    fn picture(&mut self, frame: &Frame) -> Result<Image> {
+        self.talk(|surface, _| surface.picture(frame))
+    }
+
+    fn set_keeps_context(&mut self, keeps_context: bool) {
+        let _sigpipe = SigpipeBlock::new();
+        self.surface.set_keeps_context(keeps_context);
+    }
+}
+
+impl Drop for X11Backend {
+    fn drop(&mut self) {
+        if self.talk(|_, desktop| desktop.release()).is_err() {
+            self.surface.note_lost_display();
+        }
     }
 }

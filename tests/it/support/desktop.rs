@@ -1,4 +1,4 @@
-//! A real desktop: Xvfb, openbox and picom, with windows that stand in for a user's programs.
+//! A real desktop: Xvfb with openbox and picom, i3 or KWin, and windows that stand in for a user's programs.
 
 use std::process::{Command, Stdio};
 
@@ -59,11 +59,42 @@ impl Desktop {
         desktop
     }
 
+    /// With i3 and no compositor. Windows have no borders, and `config` is added to i3's own.
+    pub fn start_i3(&mut self, config: &str) {
+        self.scratch
+            .write("i3.conf", format!("# i3 config file (v4)\nfont pango:sans 8\ndefault_border none\n{config}\n"));
+        self._manager = Some(Running::start(self.command("i3").args(["-c", "i3.conf"])));
+        until("i3", || run(self.command("i3-msg").arg("nop")).code == Some(0));
+    }
+
+    /// With KWin, which composites by itself, and has two workspaces.
+    pub fn with_kwin(width: u32, height: u32) -> Self {
+        let mut desktop = Self::bare(width, height);
+        desktop.scratch.write("config/kwinrc", "[Desktops]\nNumber=2\n");
+        desktop.scratch.write("config/kdeglobals", "[KDE]\nAnimationDurationFactor=0\n");
+        // KWin runs without a session bus, and would otherwise start one that outlives the test.
+        let mut kwin = desktop.command("kwin_x11");
+        kwin.arg("--no-kactivities").env("KWIN_COMPOSE", "O2").env("HOME", desktop.scratch.path(""));
+        kwin.env("XDG_CONFIG_HOME", desktop.scratch.path("config")).env("DBUS_SESSION_BUS_ADDRESS", "disabled:");
+        desktop._manager = Some(Running::start(&mut kwin));
+        desktop.wait_for_compositor();
+        desktop
+    }
+
     pub fn start_compositor(&mut self) {
-        self.compositor =
-            Some(Running::start(self.command("picom").args(["--backend", "xrender", "--config", "/dev/null"])));
+        self.start_picom(&[]);
+    }
+
+    pub fn start_picom(&mut self, options: &[&str]) {
+        self.compositor = Some(Running::start(
+            self.command("picom").args(["--backend", "xrender", "--config", "/dev/null"]).args(options),
+        ));
+        self.wait_for_compositor();
+    }
+
+    fn wait_for_compositor(&self) {
         let selection = self.atom("_NET_WM_CM_S0");
-        until("picom", || self.x.get_selection_owner(selection).unwrap().reply().unwrap().owner != 0);
+        until("a compositor", || self.x.get_selection_owner(selection).unwrap().reply().unwrap().owner != 0);
     }
 
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
