@@ -80,10 +80,6 @@ impl SourceContext {
 }
 
 impl Source {
-    pub fn start(spec: SourceSpec, store: &Store) -> Result<Self> {
-        Self::start_with(spec, store, Access::Anything)
-    }
-
     /// `access` says which files a tail may read. It is checked each time that the path is opened.
     pub fn start_with(spec: SourceSpec, store: &Store, access: Access) -> Result<Self> {
         let (keep_running, threads_keep_running) = mpsc::channel();

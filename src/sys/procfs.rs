@@ -25,6 +25,8 @@ pub(crate) struct ProcessInfo {
 #[derive(Clone, Copy)]
 pub(crate) struct JobState {
     pub is_stopped: bool,
+    /// Whether it was stopped for using its terminal from the background. This is known until its parent is told.
+    pub awaits_terminal: bool,
     pub group: u32,
     /// The process group in the foreground of its terminal, if it has a terminal.
     pub foreground_group: Option<u32>,
@@ -54,6 +56,8 @@ impl ProcessInfo {
             #[cfg(feature = "cli")]
             job: JobState {
                 is_stopped: state == "T",
+                awaits_terminal: state == "T"
+                    && [libc::SIGTTIN, libc::SIGTTOU].contains(&(field(52).unwrap_or(0) as i32)),
                 group: field(5)? as u32,
                 foreground_group: field(8).filter(|&group| group > 0).map(|group| group as u32),
             },

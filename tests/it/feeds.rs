@@ -229,3 +229,17 @@ fn each_tail_takes_one_descriptor() {
     until("every tail", || desktop.scratch.get("keys") == "200");
     assert!(overlay.entries("fd").len() < 250);
 }
+
+#[test]
+fn a_sandboxed_tail_refuses_what_its_path_comes_to_lead_to() {
+    let mut live = Live::new("hud.tail 'late.log' hud.tail 'rotated.log' function draw() end");
+    live.scratch.write("rotated.log", "n=1\n");
+    live.reaches("n", 1);
+    for (name, target) in [("late.log", "/proc/self/environ"), ("rotated.log", "/dev/zero")] {
+        std::os::unix::fs::symlink(target, live.scratch.path("link")).unwrap();
+        fs::rename(live.scratch.path("link"), live.scratch.path(name)).unwrap();
+        let is_refusal = |message: &String| message.contains(name) && message.contains("only a trusted script");
+        live.run_until("the refusal", |live| live.messages().iter().any(is_refusal));
+    }
+    assert_eq!(live.hud.store().lines_received(), 1);
+}

@@ -6,6 +6,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use crate::sys::procfs::{self, JobState, ProcessInfo};
+use crate::sys::wrap::family::group_of;
 use crate::sys::wrap::signal::Signal;
 
 /// How long a job gets to obey a signal to stop, before it counts as one that ignores it.
@@ -57,6 +58,25 @@ impl Job {
         processes
     }
 
+    /// Whether the program has made a process group of its own, as `timeout` does, though the wrapper leads the job.
+    ///
+    /// Without the wrapper, the program would have led the job itself. Its group would still be the job.
+    pub fn has_program_split_off(self) -> bool {
+        group_of(self.program) == Some(self.program) && group_of(self.wrapper) == Some(self.wrapper)
+    }
+
+    /// Whether the job has the terminal, but the program's group has split off and so may not use it.
+    pub fn is_program_locked_out(self) -> bool {
+        self.has_program_split_off()
+            && self.wrapper_state().is_some_and(|wrapper| wrapper.foreground_group == Some(self.wrapper))
+    }
+
+    /// Whether a process of the program's own group has been stopped for using the terminal.
+    pub fn program_awaits_terminal(self) -> bool {
+        let mut states = self.processes().into_iter().filter_map(ProcessInfo::of).map(|process| process.job);
+        states.any(|state| state.group == self.program && state.awaits_terminal)
+    }
+
     pub fn place(self) -> Place {
         let Some(wrapper) = self.wrapper_state() else { return Place::Over };
         match wrapper.foreground_group {
@@ -82,14 +102,14 @@ impl Job {
         while self.place() == Place::Background
             && let Some(wrapper) = self.wrapper_state()
         {
-            match told_to_stop {
-                _ if wrapper.is_stopped => told_to_stop = None,
-                Some(time) if time.elapsed() > OBEY_TIME => return Turn::NotNeeded,
-                Some(_) => {}
-                None => {
-                    Signal::BACKGROUND_OUTPUT.send_to_group(wrapper.group);
-                    told_to_stop = Some(Instant::now());
-                }
+            if wrapper.is_stopped {
+                told_to_stop = None;
+            } else if told_to_stop.is_some_and(|time| time.elapsed() > OBEY_TIME) {
+                return Turn::NotNeeded;
+            } else if told_to_stop.is_none() || ProcessInfo::of(self.program).is_none() {
+                // The wrapper leaves a signal to the program, so one that came as the program ended is sent again.
+                Signal::BACKGROUND_OUTPUT.send_to_group(wrapper.group);
+                told_to_stop.get_or_insert_with(Instant::now);
             }
             thread::sleep(POLL_TIME);
         }

@@ -23,6 +23,8 @@ mod job;
 mod mirror;
 mod outputs;
 mod relay;
+#[cfg(test)]
+mod tests;
 mod witness;
 mod wrapper;
 
@@ -136,8 +138,8 @@ fn start(
     let (witness, routes) = Witness::fork(outputs.routes)?;
     let job = Job { wrapper: std::process::id(), program: program.id, witness: witness.id };
     let (relay, lines) = Relay::fork(routes, job, messages.as_ref())?;
-    let ids = Wrapped { program: program.id, wrapper: std::process::id(), witness: witness.id, relay: relay.id };
-    let mut wrapper = Wrapper::new(program.id, relay, witness, inherited_mask)?;
+    let ids = Wrapped { program: program.id, wrapper: job.wrapper, witness: witness.id, relay: relay.id };
+    let mut wrapper = Wrapper::new(job, relay, witness, inherited_mask)?;
     if let Err(cause) = program.release() {
         wrapper.abandon();
         return Err(cause);

@@ -146,6 +146,10 @@ fn serve_until_end(channels: &[Channel], job: Job, mut control: &LocalStream, me
     loop {
         if !Condition::readable(control).holds_within(POLL_TIME) {
             stops.keep_in_step(job);
+            if job.is_program_locked_out() && job.program_awaits_terminal() {
+                // Only a process in the terminal's session can hand it over, so this asks the wrapper to.
+                Signal::BACKGROUND_INPUT.send_to(job.wrapper);
+            }
             empty_if_huge(messages);
             continue;
         }

@@ -3,13 +3,14 @@
 use std::io;
 use std::time::{Duration, Instant};
 
-use super::job::is_stopped;
+use super::job::{Job, is_stopped};
 use super::relay::{Outcome, Relay, Report};
 use super::witness::Witness;
 use crate::sys::process::Ending;
 use crate::sys::wait::{Condition, wait_for_any};
 use crate::sys::wrap::family::{self, ChildEvent};
 use crate::sys::wrap::signal::{Delivery, PendingSignals, Signal, SignalSet};
+use crate::sys::wrap::terminal;
 
 /// How long the last output may take before the program counts as waiting in a write.
 const WRITE_TIME: Duration = Duration::from_millis(500);
@@ -17,7 +18,7 @@ const WRITE_TIME: Duration = Duration::from_millis(500);
 const QUIT_TIME: Duration = Duration::from_secs(3);
 
 pub(super) struct Wrapper {
-    program: u32,
+    job: Job,
     relay: Relay,
     witness: Witness,
     /// The relay, the witness and the overlay, until each is reaped.
@@ -29,9 +30,9 @@ pub(super) struct Wrapper {
 
 impl Wrapper {
     /// Every signal must be blocked already.
-    pub fn new(program: u32, relay: Relay, witness: Witness, inherited_mask: SignalSet) -> io::Result<Self> {
+    pub fn new(job: Job, relay: Relay, witness: Witness, inherited_mask: SignalSet) -> io::Result<Self> {
         let live_helpers = vec![relay.id, witness.id];
-        Ok(Self { program, relay, witness, live_helpers, pending: SignalSet::all().watch()?, inherited_mask })
+        Ok(Self { job, relay, witness, live_helpers, pending: SignalSet::all().watch()?, inherited_mask })
     }
 
     pub fn set_overlay(&mut self, id: u32) {
@@ -40,7 +41,7 @@ impl Wrapper {
 
     /// Ends the helpers of a program that could not be started.
     pub fn abandon(mut self) {
-        self.live_helpers.push(self.program);
+        self.live_helpers.push(self.job.program);
         self.relay.tell_ended(Ending::Exited(1));
         self.end_helpers();
         self.inherited_mask.set_as_mask();
@@ -64,8 +65,10 @@ impl Wrapper {
         loop {
             self.pass_on_signals();
             match family::next_child_event() {
-                Some(ChildEvent::Ended { child, ending }) if child == self.program => return ending,
-                Some(ChildEvent::Stopped { child, signal }) if child == self.program => self.stop_like_program(signal),
+                Some(ChildEvent::Ended { child, ending }) if child == self.job.program => return ending,
+                Some(ChildEvent::Stopped { child, signal }) if child == self.job.program => {
+                    self.stop_like_program(signal)
+                }
                 Some(ChildEvent::Ended { child, .. }) => self.live_helpers.retain(|&helper| helper != child),
                 Some(ChildEvent::Stopped { .. }) => {}
                 None => _ = wait_for_any([Condition::readable(&self.pending)], None),
@@ -86,21 +89,21 @@ impl Wrapper {
     }
 
     fn pass_on(&mut self, delivery: Delivery) {
-        let own_id = std::process::id();
-        let own_group = family::group_of(own_id);
         if self.witness.also_got(delivery) {
             self.skip_repeats(delivery.signal);
-            // A program that makes itself a group's leader would have been this group's leader, and so stayed in it.
-            if own_group == Some(own_id) && family::group_of(self.program) == Some(self.program) {
-                delivery.signal.send_to_group(self.program);
+            if self.job.has_program_split_off() {
+                delivery.signal.send_to_group(self.job.program);
             }
         } else if delivery.sender == Some(self.relay.id) {
-            // The relay has woken the wrapper because the program is already running.
-        } else if delivery.sender == Some(self.program) {
+            // The relay's other signal only wakes the wrapper, when the program is already running.
+            if delivery.signal == Signal::BACKGROUND_INPUT {
+                self.hand_over_terminal();
+            }
+        } else if delivery.sender == Some(self.job.program) {
             // The program meant this for its parent, as an X server does to say that it is ready.
             delivery.pass_to(family::parent());
         } else {
-            delivery.pass_to(self.program);
+            delivery.pass_to(self.job.program);
         }
     }
 
@@ -114,11 +117,22 @@ impl Wrapper {
         }
     }
 
+    /// Lets a program that has split off use the terminal. This waits until it tries, since the job's other members,
+    /// such as a pager at the end of a pipe, lose the terminal by it.
+    fn hand_over_terminal(&self) {
+        if self.job.is_program_locked_out() && terminal::set_foreground(self.job.program).is_ok() {
+            Signal::CONTINUE.send_to_group(self.job.program);
+        }
+    }
+
     fn stop_like_program(&mut self, signal: Signal) {
+        if [Signal::BACKGROUND_INPUT, Signal::BACKGROUND_OUTPUT].contains(&signal) {
+            self.hand_over_terminal();
+        }
         self.relay.tell_stopped();
         // Meanwhile a signal to continue may have come, which stopping would wipe out.
         self.pass_on_signals();
-        if is_stopped(self.program) {
+        if is_stopped(self.job.program) {
             signal.suffer();
         }
         self.relay.tell_continued();

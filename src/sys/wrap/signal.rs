@@ -16,7 +16,9 @@ impl Signal {
     pub const PIPE: Self = Self(libc::SIGPIPE);
     pub const STOP: Self = Self(libc::SIGSTOP);
     pub const TERMINATE: Self = Self(libc::SIGTERM);
-    /// What a terminal sends to a job that uses it from the background.
+    /// What a terminal sends to a job that reads it from the background.
+    pub const BACKGROUND_INPUT: Self = Self(libc::SIGTTIN);
+    /// What a terminal sends to a job that writes to it, or sets its modes, from the background.
     pub const BACKGROUND_OUTPUT: Self = Self(libc::SIGTTOU);
     pub const WINDOW_SIZE: Self = Self(libc::SIGWINCH);
 

@@ -17,6 +17,12 @@ pub(crate) fn is_controlling(terminal: &File) -> bool {
     termios::tcgetpgrp(terminal).is_ok()
 }
 
+/// Puts a process group in the foreground of this process's terminal.
+pub(crate) fn set_foreground(group: u32) -> io::Result<()> {
+    let group = rustix::process::Pid::from_raw(group as i32).ok_or(io::ErrorKind::InvalidInput)?;
+    Ok(termios::tcsetpgrp(open_controlling()?, group)?)
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct TerminalSize(Winsize);
 

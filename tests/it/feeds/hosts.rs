@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use luahud::feed::{Client, sample_system};
 use luahud::{Store, Value};
 
-use crate::support::until;
+use crate::support::{Running, Scratch, until};
 
 /// Whether `work` succeeds in a forked child, which then ends at once, as those of Python's multiprocessing do.
 fn works_in_a_child(work: impl FnOnce() -> bool) -> bool {
@@ -78,7 +78,7 @@ fn a_client_works_in_a_child_that_was_forked_while_another_thread_sent() {
 fn sampling_keeps_no_file_of_a_process_open_and_leaves_the_limit_alone() {
     let limit = || rustix::process::getrlimit(rustix::process::Resource::Nofile);
     let limit_before = limit();
-    let sleeper = crate::support::Running::start(std::process::Command::new("sleep").arg("1000"));
+    let sleeper = Running::start(std::process::Command::new("sleep").arg("1000"));
     let store = Store::simulated();
     sample_system(&store, Some(sleeper.child.id()));
     assert_eq!(store.get("proc.threads"), Some(Value::Integer(1)));
@@ -88,4 +88,17 @@ fn sampling_keeps_no_file_of_a_process_open_and_leaves_the_limit_alone() {
         !descriptors.any(|entry| entry.path().read_link().is_ok_and(|target| target.starts_with(&folder)))
     });
     assert_eq!(limit(), limit_before);
+}
+
+#[test]
+fn a_descendant_still_counts_after_its_parent_has_ended() {
+    let scratch = Scratch::default();
+    let launcher = "exec 3<&0; sh -c 'cat <&3 & until [ -e go ]; do :; done'; read end";
+    let shell = Running::start(scratch.shell(launcher).stdin(std::process::Stdio::piped()));
+    let store = Store::new();
+    sample_system(&store, Some(shell.child.id()));
+    let figure = |key| store.get(key).and_then(|value| value.number()).unwrap_or(0.0);
+    until("all three", || figure("proc.threads") == 3.0 && figure("proc.cpu") > 5.0);
+    scratch.write("go", "");
+    until("the shell and the orphan", || figure("proc.threads") == 2.0 && figure("proc.cpu") == 0.0);
 }

@@ -142,6 +142,27 @@ fn a_program_that_is_suspended_or_suspends_itself_gives_the_prompt_back() {
 }
 
 #[test]
+fn a_program_that_makes_its_own_process_group_keeps_the_terminal() {
+    let scratch = Scratch::default();
+    scratch.write("program", "echo started; while read line; do echo got $line; done");
+    let mut terminal = Terminal::open(&scratch, "");
+    for start in ["timeout 1000", "python3 -c 'import os, sys; os.setpgid(0, 0); os.execvp(\"sh\", sys.argv[1:])'"] {
+        terminal.enter(&format!("luahud -- {start} sh program"));
+        terminal.take_until("started");
+        terminal.type_keys("one\n");
+        terminal.take_until("got one");
+        terminal.type_keys("\x1a");
+        assert!(terminal.take_until(PROMPT).contains("Stopped"));
+        terminal.enter("fg");
+        terminal.type_keys("two\n");
+        terminal.take_until("got two");
+        terminal.type_keys("\x03");
+        terminal.take_until(PROMPT);
+        assert_eq!(terminal.run("echo $?"), "130\r\n");
+    }
+}
+
+#[test]
 fn tostop_stops_a_job_that_writes_from_the_background_and_never_the_overlay() {
     let desktop = Desktop::bare(320, 200);
     desktop.scratch.write("hud.lua", "print('printed') function draw() end");
