@@ -5,26 +5,43 @@ use crate::error::{Result, excerpt, fail};
 /// What follows a `%`.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct FormatSpec {
+    /// Whether it has the flag `-`, which puts the padding after the text.
     pub left: bool,
-    zeros: bool,
+    pads_with_zeros: bool,
     /// `+`, a space, or 0 for none.
     sign: u8,
-    /// It has the flag `#`, or so many flags that Lua may refuse it.
+    /// Whether it has the flag `#`, or so many flags that Lua may refuse it.
     is_rare: bool,
     pub width: usize,
     pub precision: Option<usize>,
+    /// The letter that ends it, or 0 if there is none.
     pub conversion: u8,
 }
 
+/// A number with no sign, as its digits and how many of them follow the point.
+#[derive(Clone, Copy)]
+struct Digits {
+    value: u64,
+    decimals: usize,
+}
+
+impl Digits {
+    #[inline(always)]
+    fn whole(value: u64) -> Self {
+        Self { value, decimals: 0 }
+    }
+}
+
 impl FormatSpec {
-    /// Reads what follows a `%`, and returns its length. The conversion is 0 if there is none.
+    /// Reads what follows a `%`, and returns it with its length.
     #[inline(always)]
     fn read(text: &[u8]) -> (Self, usize) {
-        let (mut spec, mut at) = (Self::default(), 0);
+        let mut spec = Self::default();
+        let mut at = 0;
         let byte = |at: usize| text.get(at).copied().unwrap_or(0);
         loop {
             match byte(at) {
-                b'0' => spec.zeros = true,
+                b'0' => spec.pads_with_zeros = true,
                 b'-' => spec.left = true,
                 b'#' => spec.is_rare = true,
                 sign @ (b'+' | b' ') => spec.sign = spec.sign.max(sign),
@@ -33,7 +50,7 @@ impl FormatSpec {
             at += 1;
         }
         spec.is_rare |= at > 8;
-        let digits = |at: &mut usize| {
+        let read_number = |at: &mut usize| {
             let mut number = 0;
             for _ in 0..2 {
                 if byte(*at).is_ascii_digit() {
@@ -43,10 +60,10 @@ impl FormatSpec {
             }
             number
         };
-        spec.width = digits(&mut at);
+        spec.width = read_number(&mut at);
         if byte(at) == b'.' {
             at += 1;
-            spec.precision = Some(digits(&mut at));
+            spec.precision = Some(read_number(&mut at));
         }
         if !byte(at).is_ascii_alphabetic() {
             at += text[at..].iter().take_while(|byte| b"-+ #.0123456789".contains(byte)).count();
@@ -68,9 +85,10 @@ impl FormatSpec {
         }
     }
 
-    /// Writes `digits` in base `BASE`, with a point before the last `decimals` of them.
+    /// Writes a number in base `BASE`, with its sign and padding.
     #[inline(always)]
-    fn number<const BASE: u64>(&self, is_negative: bool, mut digits: u64, decimals: usize, out: &mut Vec<u8>) {
+    fn write_digits<const BASE: u64>(&self, is_negative: bool, digits: Digits, out: &mut Vec<u8>) {
+        let Digits { value: mut digits, decimals } = digits;
         // The text ends in the middle, so that it is copied as one block of constant size.
         const END: usize = 32;
         let mut buffer = [b'0'; 2 * END];
@@ -95,7 +113,7 @@ impl FormatSpec {
             }
         }
         let sign = if is_negative { b'-' } else { self.sign };
-        if self.zeros && !self.left {
+        if self.pads_with_zeros && !self.left {
             start = start.min(END + usize::from(sign != 0) - self.width);
         }
         if sign != 0 {
@@ -112,7 +130,7 @@ impl FormatSpec {
     /// Whether this is `%s` with flags that Lua accepts.
     #[cfg(feature = "lua")]
     pub fn is_text(&self) -> bool {
-        self.conversion == b's' && self.sign == 0 && !self.zeros && !self.is_rare
+        self.conversion == b's' && self.sign == 0 && !self.pads_with_zeros && !self.is_rare
     }
 
     /// Writes a common conversion of a number, asking for it in the form that it takes. Says whether this was one.
@@ -123,34 +141,38 @@ impl FormatSpec {
         number: impl FnOnce() -> Option<f64>,
         out: &mut Vec<u8>,
     ) -> bool {
-        if self.is_rare || self.zeros && self.width > 30 {
+        if self.is_rare || (self.pads_with_zeros && self.width > 30) {
             return false;
         }
-        match (self.conversion, self.precision) {
-            (b'd' | b'i', None) => {
-                integer().map(|integer| self.number::<10>(integer < 0, integer.unsigned_abs(), 0, out))
+        match self.conversion {
+            b'd' | b'i' if self.precision.is_none() => {
+                let Some(integer) = integer() else { return false };
+                self.write_digits::<10>(integer < 0, Digits::whole(integer.unsigned_abs()), out);
             }
-            (b'x' | b'X', None) if self.sign == 0 => {
-                integer().map(|integer| self.number::<16>(false, integer as u64, 0, out))
+            b'x' | b'X' if self.precision.is_none() && self.sign == 0 => {
+                let Some(integer) = integer() else { return false };
+                self.write_digits::<16>(false, Digits::whole(integer as u64), out);
             }
-            (b'f', precision) => number().and_then(|number| {
-                let decimals = precision.unwrap_or(6);
-                scaled(number.abs(), decimals)
-                    .map(|digits| self.number::<10>(number.is_sign_negative(), digits, decimals, out))
-            }),
-            (b'g', precision) => number().and_then(|number| {
-                let (digits, decimals) = significant(number.abs(), precision.unwrap_or(6).max(1))?;
-                self.number::<10>(number.is_sign_negative(), digits, decimals, out);
-                Some(())
-            }),
-            _ => None,
+            b'f' => {
+                let Some(number) = number() else { return false };
+                let Some(digits) = fixed_digits(number.abs(), self.precision.unwrap_or(6)) else { return false };
+                self.write_digits::<10>(number.is_sign_negative(), digits, out);
+            }
+            b'g' => {
+                let Some(number) = number() else { return false };
+                let precision = self.precision.unwrap_or(6).max(1);
+                let Some(digits) = significant_digits(number.abs(), precision) else { return false };
+                self.write_digits::<10>(number.is_sign_negative(), digits, out);
+            }
+            _ => return false,
         }
-        .is_some()
+        true
     }
 }
 
-const POWERS: [u64; 20] = {
-    let (mut powers, mut index) = ([1; 20], 1);
+const POWERS_OF_TEN: [u64; 20] = {
+    let mut powers = [1; 20];
+    let mut index = 1;
     while index < powers.len() {
         powers[index] = powers[index - 1] * 10;
         index += 1;
@@ -158,45 +180,58 @@ const POWERS: [u64; 20] = {
     powers
 };
 
-/// `size` times ten to the `decimals`, exactly, rounded to even as C does. `None` if that needs more than 64 bits.
+/// The digits of `%f`: exact, and rounded to even as C does. `None` if they need more than 64 bits.
 #[inline(always)]
-fn scaled(size: f64, decimals: usize) -> Option<u64> {
-    let (exponent, fraction) = (size.to_bits() >> 52, size.to_bits() & ((1 << 52) - 1));
-    let product = u128::from(fraction | u64::from(exponent > 0) << 52) * u128::from(*POWERS.get(decimals)?);
+fn fixed_digits(size: f64, decimals: usize) -> Option<Digits> {
+    // A float is its mantissa divided by two to the `shift`, so 128 bits hold the scaled number exactly.
+    let exponent = size.to_bits() >> 52;
+    let fraction = size.to_bits() & ((1 << 52) - 1);
+    let mantissa = fraction | u64::from(exponent > 0) << 52;
+    let scaled = u128::from(mantissa) * u128::from(*POWERS_OF_TEN.get(decimals)?);
     let shift = 1075u64.checked_sub(exponent.max(1)).filter(|&shift| shift > 0)?.min(127);
-    let is_odd = product >> shift & 1;
-    u64::try_from((product + (1 << (shift - 1)) - 1 + is_odd) >> shift).ok()
+    let just_under_half = (1 << (shift - 1)) - 1;
+    let last_bit = scaled >> shift & 1;
+    let value = u64::try_from((scaled + just_under_half + last_bit) >> shift).ok()?;
+    Some(Digits { value, decimals })
 }
 
-/// The digits and decimals of `%g`, unless that would have an exponent.
-fn significant(size: f64, precision: usize) -> Option<(u64, usize)> {
-    let limit = *POWERS.get(precision).filter(|_| precision <= 15)?;
+/// The digits of `%g`, unless that would have an exponent.
+fn significant_digits(size: f64, precision: usize) -> Option<Digits> {
+    if precision > 15 {
+        return None;
+    }
     if size == 0.0 {
-        return Some((0, 0));
+        return Some(Digits::whole(0));
     }
     let whole_digits = (size as u64).checked_ilog10().map_or(0, |log| log as usize + 1);
     let leading_zeros = [0.1, 0.01, 0.001].into_iter().filter(|&bound| size < bound).count();
-    let mut decimals = precision.checked_sub(whole_digits)? + leading_zeros;
-    let mut digits = scaled(size, decimals).filter(|&digits| size >= 1e-4 && digits < limit)?;
-    while decimals > 0 && digits % 10 == 0 {
-        (digits, decimals) = (digits / 10, decimals - 1);
+    let mut digits = fixed_digits(size, precision.checked_sub(whole_digits)? + leading_zeros)?;
+    if size < 1e-4 || digits.value >= POWERS_OF_TEN[precision] {
+        return None;
     }
-    Some((digits, decimals))
+    while digits.decimals > 0 && digits.value % 10 == 0 {
+        digits.value /= 10;
+        digits.decimals -= 1;
+    }
+    Some(digits)
 }
 
 /// Appends an integer as Lua shows it.
 #[cfg(feature = "lua")]
 #[inline(always)]
 pub(crate) fn write_integer(integer: i64, out: &mut Vec<u8>) {
-    FormatSpec::default().number::<10>(integer < 0, integer.unsigned_abs(), 0, out);
+    FormatSpec::default().write_digits::<10>(integer < 0, Digits::whole(integer.unsigned_abs()), out);
 }
 
 /// Appends a float as Lua shows it, unless that has an exponent. Says whether it did.
 #[cfg(feature = "lua")]
 pub(crate) fn write_float(number: f64, out: &mut Vec<u8>) -> bool {
-    let Some((digits, decimals)) = significant(number.abs(), 14) else { return false };
-    let (digits, decimals) = if decimals == 0 { (digits * 10, 1) } else { (digits, decimals) };
-    FormatSpec::default().number::<10>(number.is_sign_negative(), digits, decimals, out);
+    let Some(mut digits) = significant_digits(number.abs(), 14) else { return false };
+    if digits.decimals == 0 {
+        // Lua ends a whole float with `.0`.
+        digits = Digits { value: digits.value * 10, decimals: 1 };
+    }
+    FormatSpec::default().write_digits::<10>(number.is_sign_negative(), digits, out);
     true
 }
 
@@ -238,21 +273,28 @@ pub(crate) fn each(
 #[inline(always)]
 pub(crate) fn numbers(format: &[u8], numbers: &[f64], out: &mut Vec<u8>) -> Result<()> {
     let mut numbers = numbers.iter();
-    let convert = |spec: &FormatSpec, text: &[u8], out: &mut Vec<u8>| match numbers.next() {
-        Some(&number)
-            if spec.write(|| (number.abs() < i64::MAX as f64).then_some(number as i64), || Some(number), out) =>
-        {
-            Ok(true)
+    let convert = |spec: &FormatSpec, text: &[u8], out: &mut Vec<u8>| {
+        let Some(&number) = numbers.next() else {
+            fail!(InvalidInput, "the format has more conversions than there are numbers")
+        };
+        let as_integer = || (number.abs() < i64::MAX as f64).then_some(number as i64);
+        if !spec.write(as_integer, || Some(number), out) {
+            write_with_exponent(spec, text, number, out)?;
         }
-        Some(&number) if spec.write(|| Some(0), || Some(0.0), &mut Vec::new()) => {
-            spec.pad(format!("{number:.5e}").to_lowercase().as_bytes(), out);
-            Ok(true)
-        }
-        Some(_) => fail!(
-            "'{}' is not one of %d, %x, %f and %g; write %% for a percent sign",
-            excerpt(&String::from_utf8_lossy(text))
-        ),
-        None => fail!("the format has more conversions than there are numbers"),
+        Ok(true)
     };
-    each(format, out, convert).map(drop)
+    each(format, out, convert)?;
+    Ok(())
+}
+
+/// Writes a number that its conversion could not. `text` is that conversion as it was written.
+#[cold]
+fn write_with_exponent(spec: &FormatSpec, text: &[u8], number: f64, out: &mut Vec<u8>) -> Result<()> {
+    // If it cannot even write 0, the conversion is at fault and not the number.
+    if !spec.write(|| Some(0), || Some(0.0), &mut Vec::new()) {
+        let shown = excerpt(&String::from_utf8_lossy(text));
+        fail!(InvalidInput, "'{shown}' is not one of %d, %x, %f and %g; write %% for a percent sign");
+    }
+    spec.pad(format!("{number:.5e}").to_lowercase().as_bytes(), out);
+    Ok(())
 }

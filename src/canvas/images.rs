@@ -19,7 +19,7 @@ pub(super) struct ImageKey {
     height: usize,
 }
 
-pub(super) struct CachedImage {
+pub(super) struct AtlasImage {
     region: Region,
     /// This keeps the address in the key from being reused.
     _image: Weak<Bitmap>,
@@ -67,7 +67,7 @@ impl Canvas {
                 self.atlas.insert(&bitmap.resized(key.width, key.height))
             }
         })?;
-        self.images.insert(key, CachedImage { region, _image: Arc::downgrade(bitmap) });
+        self.images.insert(key, AtlasImage { region, _image: Arc::downgrade(bitmap) });
         Ok(region)
     }
 }

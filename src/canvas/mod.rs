@@ -14,7 +14,7 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
-use self::images::{CachedImage, ImageKey};
+use self::images::{AtlasImage, ImageKey};
 pub use self::shapes::Corners;
 use self::shapes::Mask;
 use crate::atlas::{Atlas, Region};
@@ -61,7 +61,7 @@ pub struct Canvas {
     scale: f64,
     clip: Area,
     outer_clips: Vec<Area>,
-    images: FxHashMap<ImageKey, CachedImage>,
+    images: FxHashMap<ImageKey, AtlasImage>,
     masks: FxHashMap<Mask, Region>,
     host_fonts: FxHashMap<Font, FontLease>,
     /// These buffers outlive each call, so that it need not allocate.

@@ -230,7 +230,7 @@ impl Canvas {
 }
 
 /// Moves what `clip` leaves of the records from `first` on to the start, and returns how many that is.
-#[inline]
+#[inline(always)]
 fn clip_records(records: &mut [Record], first: usize, clip: Area) -> usize {
     let mut count = 0;
     for index in first..records.len() {

@@ -4,14 +4,14 @@
 
 use gl::types::GLenum;
 
-use super::functions::Gl;
-use super::state::{self, State, Values};
+use super::api::Gl;
+use super::state::{self, GlState, Values};
 
 const SHADER_STAGES: [GLenum; 5] =
     [gl::VERTEX_SHADER, gl::TESS_CONTROL_SHADER, gl::TESS_EVALUATION_SHADER, gl::GEOMETRY_SHADER, gl::FRAGMENT_SHADER];
 
 struct SavedState {
-    state: State,
+    state: GlState,
     values: Values,
 }
 
@@ -57,7 +57,7 @@ impl StateGuard {
             if gl.integer(gl::DRAW_FRAMEBUFFER_BINDING) != 0 {
                 for buffer in 1..self.max_draw_buffers {
                     if gl.integer(gl::DRAW_BUFFER0 + buffer) as GLenum != gl::NONE {
-                        self.save(gl, &[State::OtherColorMask(buffer)]);
+                        self.save(gl, &[GlState::OtherColorMask(buffer)]);
                     }
                 }
             }
@@ -104,7 +104,7 @@ impl StateGuard {
     ///
     /// See the type. The context must have these states.
     #[inline]
-    unsafe fn save(&mut self, gl: &Gl, states: &[State]) {
+    unsafe fn save(&mut self, gl: &Gl, states: &[GlState]) {
         for &state in states {
             // SAFETY: the caller's promise.
             let values = unsafe { state.read(gl) };

@@ -26,7 +26,7 @@ type Egl = egl::DynamicInstance<egl::EGL1_5>;
 pub struct Headless {
     target: Target,
     area: Area,
-    context: Context,
+    context: EglContext,
 }
 
 impl Headless {
@@ -34,8 +34,8 @@ impl Headless {
     pub fn new(width_px: u32, height_px: u32) -> Result<Self> {
         let egl = load_egl().ok_or_else(no_egl)?;
         // Mesa has a platform without surfaces. NVIDIA's driver has only devices.
-        let on_a_device = || devices(egl).into_iter().find_map(|device| Context::new(egl, Platform::Device(device)));
-        let context = Context::new(egl, Platform::Surfaceless).or_else(on_a_device).ok_or_else(no_egl)?;
+        let on_a_device = || devices(egl).into_iter().find_map(|device| EglContext::new(egl, Platform::Device(device)));
+        let context = EglContext::new(egl, Platform::Surfaceless).or_else(on_a_device).ok_or_else(no_egl)?;
         let loader = |name: &str| egl.get_proc_address(name).map_or(ptr::null(), |function| function as *const c_void);
 
         let entered = context.enter()?;
@@ -124,7 +124,7 @@ fn devices(egl: &Egl) -> Vec<Device> {
     handles[..count as usize].iter().map(|&handle| Device { handle }).collect()
 }
 
-struct Context {
+struct EglContext {
     egl: &'static Egl,
     display: egl::Display,
     handle: egl::Context,
@@ -140,11 +140,11 @@ struct Displaced {
 
 /// While this lives, our context is current.
 struct Entered<'a> {
-    context: &'a Context,
+    context: &'a EglContext,
     displaced: Option<Displaced>,
 }
 
-impl Context {
+impl EglContext {
     fn new(egl: &'static Egl, platform: Platform) -> Option<Self> {
         let none = &[egl::ATTRIB_NONE];
         // SAFETY: the surfaceless platform takes null, and the other a device that EGL listed.
@@ -196,7 +196,7 @@ impl Drop for Entered<'_> {
     }
 }
 
-impl Drop for Context {
+impl Drop for EglContext {
     fn drop(&mut self) {
         if self.egl.get_current_context() == Some(self.handle) {
             let _ = self.egl.make_current(self.display, None, None, None);

@@ -1,6 +1,8 @@
 //! Uploads and draws a frame, guards a host's state, and reads pixels back.
 #![allow(unsafe_code)]
 
+mod api;
+mod buffer_ring;
 mod functions;
 mod guard;
 #[cfg(feature = "cli")]
@@ -8,14 +10,13 @@ mod headless;
 mod pipeline;
 mod program;
 mod state;
-mod stream;
 #[cfg(feature = "window")]
 mod target;
 
 use std::ffi::c_void;
 use std::marker::PhantomData;
 
-use self::functions::Gl;
+use self::api::Gl;
 #[cfg(feature = "window")]
 pub(crate) use self::functions::NO_GL_CURE;
 use self::guard::StateGuard;

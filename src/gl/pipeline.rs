@@ -2,9 +2,9 @@
 
 use std::ptr;
 
-use super::functions::Gl;
+use super::api::Gl;
+use super::buffer_ring::BufferRing;
 use super::program::{Constants, Program, Variant};
-use super::stream::Stream;
 use crate::atlas::{Contents, Region};
 use crate::canvas::Capacity;
 use crate::error::{Result, fail};
@@ -31,7 +31,7 @@ pub(super) struct Pipeline {
     shapes_program: Option<Program>,
     vertex_array: u32,
     /// A frame's records, palette and numbers, end to end.
-    words: Stream,
+    words: BufferRing,
     max_words: usize,
     atlas_texture: u32,
     uploaded_atlas: Contents,
@@ -60,7 +60,7 @@ impl Pipeline {
                 simple_program: Program::compile(gl, Variant::Simple)?,
                 shapes_program: None,
                 vertex_array: 0,
-                words: Stream::new(gl),
+                words: BufferRing::new(gl),
                 max_words,
                 atlas_texture: 0,
                 uploaded_atlas: Contents::default(),

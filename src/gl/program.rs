@@ -3,7 +3,7 @@
 use std::ffi::CStr;
 use std::ptr;
 
-use super::functions::Gl;
+use super::api::Gl;
 use crate::error::{Result, fail};
 
 const VERTEX_SHADER: &str = include_str!("../../shaders/quad.vert");

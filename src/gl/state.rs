@@ -1,6 +1,6 @@
 //! The GL state that drawing depends on or changes.
 //!
-//! Each [`State`] says how to read itself, how to write itself, and what we need it to be. Saving, setting and restoring
+//! Each [`GlState`] says how to read itself, how to write itself, and what we need it to be. Saving, setting and restoring
 //! all go by that, so they cannot drift apart.
 //!
 //! ```text
@@ -11,13 +11,13 @@
 
 use gl::types::GLenum;
 
-use super::functions::Gl;
+use super::api::Gl;
 
 /// What a state holds. Floats are kept as their bits, and unused places are 0.
 pub(super) type Values = [u32; 4];
 
 #[derive(Clone, Copy)]
-pub(super) enum State {
+pub(super) enum GlState {
     /// A capability that we need off.
     Off(GLenum),
     /// The scissor test of the first viewport, which we need off.
@@ -58,8 +58,8 @@ pub(super) enum State {
 }
 
 /// What matters to every frame. Feedback is first, since it must not run while the program is ours.
-pub(super) const DRAWING: &[State] = {
-    use State::*;
+pub(super) const DRAWING: &[GlState] = {
+    use GlState::*;
     &[
         Feedback,
         Program,
@@ -100,14 +100,15 @@ pub(super) const DRAWING: &[State] = {
 };
 
 /// The same, in a compatibility context.
-pub(super) const LEGACY_DRAWING: &[State] = &[State::Off(legacy::ALPHA_TEST), State::Off(legacy::POLYGON_STIPPLE)];
+pub(super) const LEGACY_DRAWING: &[GlState] =
+    &[GlState::Off(legacy::ALPHA_TEST), GlState::Off(legacy::POLYGON_STIPPLE)];
 
 /// The same, with `EXT_depth_bounds_test`.
-pub(super) const DEPTH_BOUNDS: State = State::Off(0x8890);
+pub(super) const DEPTH_BOUNDS: GlState = GlState::Off(0x8890);
 
 /// What matters only to a frame that adds to the atlas.
-pub(super) const UPLOADING: &[State] = {
-    use State::*;
+pub(super) const UPLOADING: &[GlState] = {
+    use GlState::*;
     &[
         UnpackBuffer,
         Unpack { name: gl::UNPACK_ALIGNMENT, needed: 4 },
@@ -119,8 +120,8 @@ pub(super) const UPLOADING: &[State] = {
 };
 
 /// The same, in a compatibility context.
-pub(super) const LEGACY_UPLOADING: &[State] = {
-    use State::Transfer;
+pub(super) const LEGACY_UPLOADING: &[GlState] = {
+    use GlState::Transfer;
     &[
         Transfer { name: legacy::MAP_COLOR, needed: 0.0 },
         Transfer { name: legacy::RED_SCALE, needed: 1.0 },
@@ -153,7 +154,7 @@ const fn one(value: u32) -> Values {
     [value, 0, 0, 0]
 }
 
-impl State {
+impl GlState {
     /// What we need it to be, or `None` if drawing sets it.
     #[inline]
     pub fn needed(self) -> Option<Values> {
@@ -293,7 +294,7 @@ impl State {
 
 /// # Safety
 ///
-/// As for [`State::write`].
+/// As for [`GlState::write`].
 unsafe fn write_blend_factors(gl: &Gl, [source_rgb, target_rgb, source_alpha, target_alpha]: Values) {
     // SAFETY: the caller's promise.
     unsafe {
@@ -306,7 +307,7 @@ unsafe fn write_blend_factors(gl: &Gl, [source_rgb, target_rgb, source_alpha, ta
 
 /// # Safety
 ///
-/// As for [`State::write`].
+/// As for [`GlState::write`].
 unsafe fn write_blend_equations(gl: &Gl, [rgb, alpha, ..]: Values) {
     // SAFETY: the caller's promise.
     unsafe {

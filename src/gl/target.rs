@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 use std::sync::Arc;
 
-use super::functions::Gl;
+use super::api::Gl;
 use super::guard::StateGuard;
 use super::pipeline::{ClipOrigin, Pipeline, allocate_texture};
 use crate::bitmap::{Bitmap, Image, premultiplied};

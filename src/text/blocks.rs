@@ -6,14 +6,14 @@ use std::rc::Rc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::layout::{Highlight, Layout, PlacedGlyph};
+use super::layout::{Highlight, PlacedGlyph, TextLayout};
 use super::records::{GlyphRecords, TextRecords};
 use super::style::Align;
 
 const CACHE_BYTES: usize = 16 << 20;
 
 pub(crate) struct Block {
-    pub layout: Layout,
+    pub layout: TextLayout,
     /// These are made when the block is first wholly in sight.
     pub records: OnceCell<BlockRecords>,
 }
@@ -25,7 +25,7 @@ pub(crate) enum BlockRecords {
 }
 
 impl Block {
-    pub(super) fn new(layout: Layout) -> Self {
+    pub(super) fn new(layout: TextLayout) -> Self {
         Self { layout, records: OnceCell::new() }
     }
 
@@ -41,7 +41,7 @@ impl Block {
     /// About what it takes in the cache, once it has its records.
     fn bytes(&self) -> usize {
         const OVERHEAD: usize = 256;
-        let Layout { glyphs, highlights, .. } = &self.layout;
+        let TextLayout { glyphs, highlights, .. } = &self.layout;
         OVERHEAD
             + glyphs.capacity() * size_of::<PlacedGlyph>()
             + glyphs.len() * size_of::<GlyphRecords>()
@@ -97,12 +97,12 @@ pub(crate) struct RecentTexts {
     buckets: Box<[[u16; 4]; BUCKETS]>,
 }
 
-struct Fingerprint {
+struct TextHash {
     bucket: usize,
     tag: u16,
 }
 
-impl Fingerprint {
+impl TextHash {
     fn of(text: &[u8]) -> Self {
         let hash = FxBuildHasher.hash_one(text);
         Self { bucket: hash as usize % BUCKETS, tag: (hash >> 32) as u16 }
@@ -115,12 +115,12 @@ impl RecentTexts {
     }
 
     pub fn contains(&self, text: &[u8]) -> bool {
-        let Fingerprint { bucket, tag } = Fingerprint::of(text);
+        let TextHash { bucket, tag } = TextHash::of(text);
         self.buckets[bucket].contains(&tag)
     }
 
     pub fn add(&mut self, text: &[u8]) {
-        let Fingerprint { bucket, tag } = Fingerprint::of(text);
+        let TextHash { bucket, tag } = TextHash::of(text);
         let [first, second, third, _oldest] = self.buckets[bucket];
         self.buckets[bucket] = [tag, first, second, third];
     }

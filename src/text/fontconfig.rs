@@ -4,7 +4,7 @@
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::ptr;
 
-type Handle = *mut c_void;
+type FcPointer = *mut c_void;
 
 const FAMILY: &CStr = c"family";
 /// `FcMatchPattern` and `FcResultMatch`.
@@ -13,21 +13,21 @@ const RESULT_MATCH: c_int = 0;
 
 /// The library, with a configuration of our own, so that a host's use of it is not disturbed.
 pub(crate) struct Fontconfig {
-    config: Handle,
-    config_destroy: unsafe extern "C" fn(Handle),
-    config_substitute: unsafe extern "C" fn(Handle, Handle, c_int) -> c_int,
-    default_substitute: unsafe extern "C" fn(Handle),
-    font_match: unsafe extern "C" fn(Handle, Handle, *mut c_int) -> Handle,
-    pattern_create: unsafe extern "C" fn() -> Handle,
-    pattern_destroy: unsafe extern "C" fn(Handle),
-    pattern_add_string: unsafe extern "C" fn(Handle, *const c_char, *const c_char) -> c_int,
-    pattern_get_string: unsafe extern "C" fn(Handle, *const c_char, c_int, *mut *const c_char) -> c_int,
+    config: FcPointer,
+    config_destroy: unsafe extern "C" fn(FcPointer),
+    config_substitute: unsafe extern "C" fn(FcPointer, FcPointer, c_int) -> c_int,
+    default_substitute: unsafe extern "C" fn(FcPointer),
+    font_match: unsafe extern "C" fn(FcPointer, FcPointer, *mut c_int) -> FcPointer,
+    pattern_create: unsafe extern "C" fn() -> FcPointer,
+    pattern_destroy: unsafe extern "C" fn(FcPointer),
+    pattern_add_string: unsafe extern "C" fn(FcPointer, *const c_char, *const c_char) -> c_int,
+    pattern_get_string: unsafe extern "C" fn(FcPointer, *const c_char, c_int, *mut *const c_char) -> c_int,
 }
 
 /// # Safety
 ///
 /// `library` must be open, and `F` must be the type of a pointer to the named function.
-unsafe fn function<F: Copy>(library: Handle, name: &CStr) -> Option<F> {
+unsafe fn function<F: Copy>(library: FcPointer, name: &CStr) -> Option<F> {
     // SAFETY: the caller's promise.
     unsafe {
         let address = libc::dlsym(library, name.as_ptr());
@@ -44,7 +44,7 @@ impl Fontconfig {
             if library.is_null() {
                 return None;
             }
-            let load_config: unsafe extern "C" fn() -> Handle = function(library, c"FcInitLoadConfigAndFonts")?;
+            let load_config: unsafe extern "C" fn() -> FcPointer = function(library, c"FcInitLoadConfigAndFonts")?;
             Some(Self {
                 config_destroy: function(library, c"FcConfigDestroy")?,
                 config_substitute: function(library, c"FcConfigSubstitute")?,
@@ -106,14 +106,14 @@ impl Drop for Fontconfig {
 
 struct Pattern<'a> {
     library: &'a Fontconfig,
-    handle: Handle,
+    handle: FcPointer,
 }
 
 impl<'a> Pattern<'a> {
     /// # Safety
     ///
     /// `handle` must be null, or a pattern that is ours to destroy.
-    unsafe fn owning(library: &'a Fontconfig, handle: Handle) -> Option<Self> {
+    unsafe fn owning(library: &'a Fontconfig, handle: FcPointer) -> Option<Self> {
         (!handle.is_null()).then(|| Self { library, handle })
     }
 

@@ -41,13 +41,13 @@ enum FontRequest {
     Sheet(Sheet),
 }
 
-enum LoadedFont {
+enum FontData {
     File(FontFile),
     Family(fontique::FamilyId),
     Sheet(Rc<LoadedSheet>),
 }
 
-impl LoadedFont {
+impl FontData {
     /// The memory that the font holds. The files of an installed family are mapped, and so hold none.
     fn bytes(&self) -> usize {
         match self {
@@ -82,7 +82,7 @@ impl FontLease {
 }
 
 pub(crate) struct Fonts {
-    loaded: FxHashMap<Font, LoadedFont>,
+    loaded: FxHashMap<Font, FontData>,
     requests: FxHashMap<FontRequest, Font>,
     /// One lease on each font that is not built in, from which the others are cloned.
     leases: FxHashMap<Font, FontLease>,
@@ -100,7 +100,7 @@ impl Fonts {
         let mut loaded = FxHashMap::default();
         for &BuiltIn { font, name, data } in &BUILT_IN {
             let file = FontFile { name: name.into(), bytes: Arc::new(data), index: 0, ligates: false };
-            loaded.insert(font, LoadedFont::File(file));
+            loaded.insert(font, FontData::File(file));
         }
         Self {
             loaded,
@@ -125,23 +125,23 @@ impl Fonts {
         if let Some(built_in) = BUILT_IN.iter().find(|built_in| built_in.name == name) {
             return Ok(FontLease { font: built_in.font, bytes: Rc::new(0) });
         }
-        self.load(FontRequest::Family(name.to_owned()), |fonts| Ok(LoadedFont::Family(fonts.installed().family(name)?)))
+        self.load(FontRequest::Family(name.to_owned()), |fonts| Ok(FontData::Family(fonts.installed().family(name)?)))
     }
 
     pub fn file(&mut self, path: &Path) -> Result<FontLease> {
-        self.load(FontRequest::Path(path.to_owned()), |_| Ok(LoadedFont::File(FontFile::read(path)?)))
+        self.load(FontRequest::Path(path.to_owned()), |_| Ok(FontData::File(FontFile::read(path)?)))
     }
 
     pub fn contents(&mut self, name: &str, bytes: Vec<u8>) -> Result<FontLease> {
         let bytes = Arc::new(bytes);
-        self.load(FontRequest::Contents(bytes.clone()), |_| Ok(LoadedFont::File(FontFile::checked(name, bytes)?)))
+        self.load(FontRequest::Contents(bytes.clone()), |_| Ok(FontData::File(FontFile::checked(name, bytes)?)))
     }
 
     pub fn sheet(&mut self, sheet: &Sheet) -> Result<FontLease> {
-        self.load(FontRequest::Sheet(sheet.clone()), |_| Ok(LoadedFont::Sheet(Rc::new(LoadedSheet::load(sheet)?))))
+        self.load(FontRequest::Sheet(sheet.clone()), |_| Ok(FontData::Sheet(Rc::new(LoadedSheet::load(sheet)?))))
     }
 
-    fn load(&mut self, request: FontRequest, read: impl FnOnce(&mut Self) -> Result<LoadedFont>) -> Result<FontLease> {
+    fn load(&mut self, request: FontRequest, read: impl FnOnce(&mut Self) -> Result<FontData>) -> Result<FontLease> {
         if let Some(font) = self.requests.get(&request) {
             return Ok(self.leases[font].clone());
         }
@@ -202,7 +202,7 @@ impl Fonts {
 
     pub(super) fn as_sheet(&self, font: Font) -> Option<&Rc<LoadedSheet>> {
         match self.loaded.get(&font) {
-            Some(LoadedFont::Sheet(sheet)) => Some(sheet),
+            Some(FontData::Sheet(sheet)) => Some(sheet),
             _ => None,
         }
     }
@@ -210,9 +210,9 @@ impl Fonts {
     /// The face of `font` that best fits `variant`. A sheet's is the monospace font, which is never drawn for it.
     pub(super) fn primary_face(&mut self, font: Font, variant: FontVariant) -> Result<FaceId> {
         match self.loaded.get(&font) {
-            Some(LoadedFont::Sheet(_)) => self.primary_face(Font::MONO, FontVariant::REGULAR),
-            Some(LoadedFont::File(file)) => self.load_face(FaceOwner::Font(font), file.clone(), variant),
-            Some(&LoadedFont::Family(family)) => {
+            Some(FontData::Sheet(_)) => self.primary_face(Font::MONO, FontVariant::REGULAR),
+            Some(FontData::File(file)) => self.load_face(FaceOwner::Font(font), file.clone(), variant),
+            Some(&FontData::Family(family)) => {
                 let Some(found) = self.exempt_timer.clone().run(|| self.installed().face(family, variant)) else {
                     fail!(Io, "the files of this font family cannot be read; run fc-cache, or give a font's path")
                 };

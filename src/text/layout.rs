@@ -37,13 +37,13 @@ pub(crate) struct Highlight {
 }
 
 #[derive(Default)]
-pub(crate) struct Layout {
+pub(crate) struct TextLayout {
     pub glyphs: Vec<PlacedGlyph>,
     pub highlights: Vec<Highlight>,
     pub size: SizePx,
 }
 
-pub(super) fn lay_out(shaper: RunShaper<'_>, bytes: &[u8], align: Align, wrap_px: Option<i32>) -> Result<Layout> {
+pub(super) fn lay_out(shaper: RunShaper<'_>, bytes: &[u8], align: Align, wrap_px: Option<i32>) -> Result<TextLayout> {
     let decoded = &ansi::decode(bytes);
     let room = decoded.text.len().min(1024);
     let mut builder = LayoutBuilder {
@@ -52,7 +52,7 @@ pub(super) fn lay_out(shaper: RunShaper<'_>, bytes: &[u8], align: Align, wrap_px
         align,
         paragraph: Paragraph::default(),
         line: Vec::with_capacity(room),
-        layout: Layout { glyphs: Vec::with_capacity(room), ..Layout::default() },
+        layout: TextLayout { glyphs: Vec::with_capacity(room), ..TextLayout::default() },
     };
     let mut start = 0;
     for text in decoded.text.split('\n') {
@@ -86,7 +86,7 @@ struct LayoutBuilder<'a> {
     paragraph: Paragraph<'a>,
     /// The line on trial, in visual order.
     line: Vec<LineGlyph>,
-    layout: Layout,
+    layout: TextLayout,
 }
 
 impl<'a> LayoutBuilder<'a> {

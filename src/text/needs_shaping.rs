@@ -72,16 +72,14 @@ impl NeedsShaping {
         if let Ok(gdef) = font.gdef()
             && let Some(Ok(classes)) = gdef.glyph_class_def()
         {
-            for (glyph, class) in classes.iter() {
-                if class == MARK_CLASS {
-                    self.marks.insert(glyph.to_u32());
-                }
-            }
+            let marks = classes.iter().filter(|&(_, class)| class == MARK_CLASS);
+            self.marks = marks.map(|(glyph, _)| glyph.to_u32()).collect();
         }
         // Fonts often class some marks as letters. Counting too many glyphs as marks is safe.
         if let Some((.., characters)) = font.cmap()?.best_subtable() {
-            let codes = unicode::marks().chain(MARK_LIKE.into_iter().flatten());
-            self.marks.extend(codes.filter_map(|code| characters.map_codepoint(code)).map(GlyphId::to_u32));
+            for codes in unicode::mark_ranges().chain(MARK_LIKE) {
+                self.marks.extend(codes.filter_map(|code| characters.map_codepoint(code)).map(GlyphId::to_u32));
+            }
         }
         Ok(())
     }
@@ -198,11 +196,8 @@ impl NeedsShaping {
     fn unmarked_classes(&self, classes: ReadResult<ClassDef<'_>>) -> IntSet<u32> {
         // Class 0 is every glyph that is not listed.
         let mut unmarked = IntSet::from([0]);
-        let Ok(classes) = classes else { return unmarked };
-        for (glyph, class) in classes.iter() {
-            if !self.is_mark(glyph) {
-                unmarked.insert(class);
-            }
+        if let Ok(classes) = classes {
+            unmarked.extend(classes.iter().filter(|&(glyph, _)| !self.is_mark(glyph)).map(|(_, class)| class));
         }
         unmarked
     }

@@ -1,7 +1,7 @@
 //! The records of a text, ready to be copied to any place and given any colour.
 
 use super::blocks::{Block, BlockRecords};
-use super::layout::Layout;
+use super::layout::TextLayout;
 use super::typesetter::Typesetter;
 use crate::atlas::Atlas;
 use crate::color::Color;
@@ -49,7 +49,7 @@ impl Typesetter {
         Ok(())
     }
 
-    fn records_of(&mut self, atlas: &mut Atlas, layout: &Layout) -> Result<BlockRecords> {
+    fn records_of(&mut self, atlas: &mut Atlas, layout: &TextLayout) -> Result<BlockRecords> {
         let mut glyphs = Vec::with_capacity(layout.glyphs.len());
         let mut colors = Vec::new();
         let mut color = None;

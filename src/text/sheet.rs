@@ -228,7 +228,8 @@ impl LoadedSheet {
         // Bold adds one of the sheet's own pixels, as terminals do, or more where those are very fine.
         let bold_px = (height_px / self.cell_height.clamp(6, 20) as f64).round().max(1.0) as f32;
         let imitation = variant.imitation_from(FontVariant::REGULAR);
-        let image = image.thickened(imitation.boldness * bold_px);
+        // Taking a whole one away would erase the finest strokes.
+        let image = image.thickened(imitation.boldness.max(-0.5) * bold_px);
         if imitation.slants { image.slanted() } else { image }
     }
 }

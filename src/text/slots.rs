@@ -41,10 +41,10 @@ enum SlotState {
     Plain(PlainGlyph),
 }
 
-/// The slot of a character, and its length in UTF-8.
-pub(super) struct DecodedSlot {
+/// The slot of a character, and the text that follows it.
+pub(super) struct DecodedSlot<'a> {
     pub slot: u8,
-    pub bytes: usize,
+    pub rest: &'a [u8],
 }
 
 /// Kerning in font units, by the slots of a pair.
@@ -121,18 +121,18 @@ impl Slots {
 
     /// Reads the character of several bytes that starts `text`.
     #[inline]
-    pub(super) fn decode(&self, text: &[u8]) -> DecodedSlot {
+    pub(super) fn decode<'a>(&self, text: &'a [u8]) -> DecodedSlot<'a> {
         let bits = |byte: u8| u32::from(byte & 0x3F);
         match *text {
-            [first @ 0xC2..=0xDF, second @ 0x80..=0xBF, ..] => {
+            [first @ 0xC2..=0xDF, second @ 0x80..=0xBF, ref rest @ ..] => {
                 let code = u32::from(first & 0x1F) << 6 | bits(second);
-                DecodedSlot { slot: self.two_byte_slots[code as usize], bytes: 2 }
+                DecodedSlot { slot: self.two_byte_slots[code as usize], rest }
             }
-            [first @ 0xE0..=0xEF, second @ 0x80..=0xBF, third @ 0x80..=0xBF, ..] => {
+            [first @ 0xE0..=0xEF, second @ 0x80..=0xBF, third @ 0x80..=0xBF, ref rest @ ..] => {
                 let code = u32::from(first & 0x0F) << 12 | bits(second) << 6 | bits(third);
-                DecodedSlot { slot: self.three_byte_slots.get(&code).copied().unwrap_or(NO_SLOT), bytes: 3 }
+                DecodedSlot { slot: self.three_byte_slots.get(&code).copied().unwrap_or(NO_SLOT), rest }
             }
-            _ => DecodedSlot { slot: NO_SLOT, bytes: 1 },
+            _ => DecodedSlot { slot: NO_SLOT, rest: &text[1..] },
         }
     }
 

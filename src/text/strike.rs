@@ -10,7 +10,7 @@ use std::rc::Rc;
 use super::fonts::Fonts;
 use super::metrics::{FRACTION_BITS, Fixed, HALF_PX, Metrics, whole_px};
 use super::sheet::LoadedSheet;
-use super::slots::{NO_SLOT, PlainGlyph, Plainness, Slots};
+use super::slots::{DecodedSlot, NO_SLOT, PlainGlyph, Plainness, Slots};
 use super::sprites::{GlyphKey, GlyphSprites};
 use super::style::Style;
 use crate::error::Result;
@@ -19,7 +19,7 @@ use crate::frame::WideRecord;
 /// A glyph whose ink reaches this far beyond its own place is left to the full layout.
 const MAX_OVERHANG_PX: i32 = 1024;
 
-/// How much of a [`TableEntry`] has been filled.
+/// How much of a [`CharacterEntry`] has been filled.
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
 #[repr(u8)]
 pub(crate) enum Readiness {
@@ -31,7 +31,7 @@ pub(crate) enum Readiness {
 
 /// One plain character.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct TableEntry {
+pub(crate) struct CharacterEntry {
     /// This includes the spacing that follows it.
     advance: Fixed,
     /// These are relative to the pen at the top of the line.
@@ -51,7 +51,7 @@ pub(super) struct RecentGlyph {
 pub(crate) struct Strike {
     pub metrics: Metrics,
     pub(super) sheet: Option<Rc<LoadedSheet>>,
-    entries: [TableEntry; 256],
+    entries: [CharacterEntry; 256],
     /// Glyphs of blocks that were drawn lately, by the low byte of their number.
     pub(super) recent_glyphs: [RecentGlyph; 256],
     /// How far the ink of any entry reaches beyond its advance and its line.
@@ -63,7 +63,7 @@ impl Strike {
         Ok(Self {
             metrics: Metrics::new(fonts, style, scale)?,
             sheet: fonts.as_sheet(style.font).cloned(),
-            entries: [TableEntry::default(); 256],
+            entries: [CharacterEntry::default(); 256],
             recent_glyphs: [RecentGlyph::default(); 256],
             overhang_px: 0,
         })
@@ -135,18 +135,18 @@ impl Cursor {
 
 /// A strike's entries, with the slots of its face or sheet that index them.
 #[derive(Clone, Copy)]
-pub(crate) struct Table<'a> {
+pub(crate) struct StrikeTable<'a> {
     pub strike: &'a Strike,
     pub(super) slots: &'a Slots,
 }
 
-impl Table<'_> {
+impl StrikeTable<'_> {
     /// Visits each character of a line of plain text with its distance from the start, and returns the line's width.
     ///
     /// Gives up at an entry that is less ready than `needed`, or a pair whose kerning is not known. After the first
     /// character the pen never moves left, and `text` must be short enough for its width to fit.
     #[inline(always)]
-    pub fn walk(self, text: &[u8], needed: Readiness, mut visit: impl FnMut(&TableEntry, i32)) -> Option<i32> {
+    pub fn walk(self, text: &[u8], needed: Readiness, mut visit: impl FnMut(&CharacterEntry, i32)) -> Option<i32> {
         let end = self.walk_on(Cursor::START, text, needed, |entry, at| visit(entry, at.px()))?;
         Some(self.width_px(end))
     }
@@ -167,7 +167,7 @@ impl Table<'_> {
         from: Cursor,
         text: &[u8],
         needed: Readiness,
-        visit: impl FnMut(&TableEntry, Cursor),
+        visit: impl FnMut(&CharacterEntry, Cursor),
     ) -> Option<Cursor> {
         // The loop is compiled twice, so that a font with no kerning pays nothing for it.
         match self.slots.kerning() {
@@ -184,20 +184,18 @@ impl Table<'_> {
         from: Cursor,
         mut text: &[u8],
         needed: Readiness,
-        mut visit: impl FnMut(&TableEntry, Cursor),
+        mut visit: impl FnMut(&CharacterEntry, Cursor),
         kern: impl Fn(u8, u8) -> Option<Fixed>,
     ) -> Option<Cursor> {
         let Cursor { mut pen, mut previous_slot } = from;
         while let [byte, ref rest @ ..] = *text {
-            let slot = if byte < 0x80 {
-                text = rest;
-                byte
+            let DecodedSlot { slot, rest } = if byte < 0x80 {
+                DecodedSlot { slot: byte, rest }
             } else {
                 std::hint::cold_path();
-                let decoded = self.slots.decode(text);
-                text = &text[decoded.bytes..];
-                decoded.slot
+                self.slots.decode(text)
             };
+            text = rest;
             let entry = &self.strike.entries[usize::from(slot)];
             if (entry.readiness as u8) < needed as u8 {
                 std::hint::cold_path();

@@ -6,7 +6,7 @@ use super::ansi::{self, Decoded};
 use super::metrics::Fixed;
 use super::records::{ColorSpan, GlyphRecords, TextRecords};
 use super::slots::Plainness;
-use super::strike::{Cursor, Readiness, Table};
+use super::strike::{Cursor, Readiness, StrikeTable};
 use super::style::{Align, Style};
 use super::typesetter::Typesetter;
 use super::wrap::{LineBuilder, wrap};
@@ -40,10 +40,11 @@ impl Typesetter {
         if wraps_a_sheet || decoded.has_background() {
             return Ok(Plainness::NotPlain);
         }
-        let mut attempt = |table: Table<'_>| match TableLayout::new(table, decoded, style.align, records).run(wrap_px) {
-            Ok(()) => Plainness::Plain,
-            Err(NotInTable) => Plainness::NotPlain,
-        };
+        let mut attempt =
+            |table: StrikeTable<'_>| match TableLayout::new(table, decoded, style.align, records).run(wrap_px) {
+                Ok(()) => Plainness::Plain,
+                Err(NotInTable) => Plainness::NotPlain,
+            };
         if attempt(self.table()) == Plainness::Plain {
             return Ok(Plainness::Plain);
         }
@@ -63,7 +64,7 @@ struct NotInTable;
 
 /// Records that are being made from a table, one line at a time.
 struct TableLayout<'a> {
-    table: Table<'a>,
+    table: StrikeTable<'a>,
     decoded: &'a Decoded<'a>,
     align: Align,
     records: &'a mut TextRecords,
@@ -76,7 +77,7 @@ struct TableLayout<'a> {
 }
 
 impl<'a> TableLayout<'a> {
-    fn new(table: Table<'a>, decoded: &'a Decoded<'a>, align: Align, records: &'a mut TextRecords) -> Self {
+    fn new(table: StrikeTable<'a>, decoded: &'a Decoded<'a>, align: Align, records: &'a mut TextRecords) -> Self {
         records.bounds = Area::default();
         records.glyphs.clear();
         records.colors.clear();

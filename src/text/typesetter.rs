@@ -11,7 +11,7 @@ use super::metrics::Metrics;
 use super::runs::{RunCache, RunShaper};
 use super::slots::Plainness;
 use super::sprites::{GlyphKey, GlyphSprites, SpriteCache};
-use super::strike::{Readiness, Strike, Table};
+use super::strike::{Readiness, Strike, StrikeTable};
 use super::style::{StrikeKey, Style};
 use crate::atlas::Atlas;
 use crate::error::{Result, fail};
@@ -132,13 +132,13 @@ impl Typesetter {
     }
 
     #[inline(always)]
-    pub fn table(&self) -> Table<'_> {
+    pub fn table(&self) -> StrikeTable<'_> {
         let strike = &self.strikes[self.selected_index];
         let slots = match &strike.sheet {
             Some(sheet) => sheet.slots(),
             None => &self.fonts.faces.get(strike.metrics.face).slots,
         };
-        Table { strike, slots }
+        StrikeTable { strike, slots }
     }
 
     /// Fills the table for the characters of `text`: their advances, and their records too if there is an atlas.

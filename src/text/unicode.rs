@@ -1,5 +1,7 @@
 //! What layout needs to know about a character.
 
+use std::ops::RangeInclusive;
+
 use harfrust::{Script, Tag};
 use icu_properties::props::{
     self, BidiClass, EastAsianWidth, GeneralCategory, GeneralCategoryGroup, GraphemeClusterBreak,
@@ -51,8 +53,8 @@ pub(super) fn is_right_to_left(c: char) -> bool {
 }
 
 /// The combining marks that can follow a Latin letter or a sign.
-pub(super) fn marks() -> impl Iterator<Item = u32> {
-    CodePointMapData::<props::Script>::new().iter_ranges_for_value(props::Script::Inherited).flatten()
+pub(super) fn mark_ranges() -> impl Iterator<Item = RangeInclusive<u32>> {
+    CodePointMapData::<props::Script>::new().iter_ranges_for_value(props::Script::Inherited)
 }
 
 /// Whether `c` is never drawn itself, like a joiner or a variation selector.

@@ -1,6 +1,6 @@
 //! What graphs and histograms share: their options, their headings, their range of values and their figures.
 
-use super::numbers::{self, Interval};
+use super::numbers::{self, NumberRange};
 use super::painter::Painter;
 use super::plot::{self, Plot};
 use super::rows::ValueRow;
@@ -60,7 +60,7 @@ impl Graph {
 
     /// Whether any of these values exceeds the budget, or falls below the floor.
     #[inline]
-    pub(super) fn is_alarming(&self, values: Interval) -> bool {
+    pub(super) fn is_alarming(&self, values: NumberRange) -> bool {
         self.budget.is_some_and(|budget| values.high > budget) || self.floor.is_some_and(|floor| values.low < floor)
     }
 
@@ -83,7 +83,7 @@ pub(super) struct Series {
 pub(super) enum ChartKind {
     /// Values over time, between the times at its left and right.
     Graph {
-        times: Interval,
+        times: NumberRange,
     },
     Histogram,
 }
@@ -112,11 +112,11 @@ impl Chart {
     }
 
     /// The values at the ends of the axis. They always differ.
-    fn value_range(&self) -> Interval {
+    fn value_range(&self) -> NumberRange {
         // An infinite min or max bounds nothing, and an infinite mark is never reached.
         let min = self.options.min.filter(|min| min.is_finite());
         let max = self.options.max.filter(|max| max.is_finite());
-        let mut needed = Interval::EMPTY;
+        let mut needed = NumberRange::EMPTY;
         for stats in self.series.iter().filter_map(|series| series.stats) {
             needed.include(stats.min);
             needed.include(stats.max);
@@ -128,11 +128,11 @@ impl Chart {
         let low = min.unwrap_or(rounded.low);
         let high = max.unwrap_or(rounded.high);
         if low < high {
-            Interval { low, high }
+            NumberRange { low, high }
         } else if min.is_none() && max.is_some() {
-            Interval { low: high - high.abs().max(1.0), high }
+            NumberRange { low: high - high.abs().max(1.0), high }
         } else {
-            Interval { low, high: low + low.abs().max(1.0) }
+            NumberRange { low, high: low + low.abs().max(1.0) }
         }
     }
 

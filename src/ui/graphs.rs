@@ -2,7 +2,7 @@
 
 use super::Ui;
 use super::chart::{Chart, ChartKind, Graph, Series};
-use super::numbers::{self, Interval};
+use super::numbers::{self, NumberRange};
 use super::rows::{ValueRow, ValueText};
 use super::theme::SERIES;
 use super::widget::Widget;
@@ -57,7 +57,7 @@ impl Ui {
             None => ValueRow::waiting("now".into()),
         };
         let series = Series { heading, samples, stats, decimals, color: SERIES[0] };
-        let times = Interval { low: 0.0, high: values.len() as f64 - 1.0 };
+        let times = NumberRange { low: 0.0, high: values.len() as f64 - 1.0 };
         self.add(Widget::Chart(Chart { kind: ChartKind::Graph { times }, series: vec![series], options }))
     }
 
@@ -96,12 +96,12 @@ impl Ui {
 
         let first_samples = series.iter().filter_map(|series| series.samples.first());
         let oldest = first_samples.map(|sample| sample.time).fold(end, f64::min);
-        let mut times = Interval { low: oldest, high: end };
+        let mut times = NumberRange { low: oldest, high: end };
         if end - oldest <= BURST_SECONDS {
             for series in &mut series {
                 spread_evenly(&mut series.samples);
             }
-            times = Interval { low: 0.0, high: 1.0 };
+            times = NumberRange { low: 0.0, high: 1.0 };
         } else if options.seconds.is_some_and(f64::is_finite) {
             times.low = since;
         }

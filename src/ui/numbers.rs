@@ -7,12 +7,12 @@ pub(super) const TINY: f64 = 1e-4;
 
 /// The numbers from `low` to `high`, both included.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Interval {
+pub(super) struct NumberRange {
     pub low: f64,
     pub high: f64,
 }
 
-impl Interval {
+impl NumberRange {
     pub const EMPTY: Self = Self { low: f64::INFINITY, high: f64::NEG_INFINITY };
 
     #[inline]
@@ -87,23 +87,23 @@ pub(super) fn distinct<const N: usize>(values: [f64; N], decimals: usize) -> [St
 }
 
 /// Round ends that hold `needed`, with 0 as one of them when that wastes little of the range.
-pub(super) fn rounded_outwards(needed: Interval) -> Interval {
-    let Interval { mut low, mut high } = needed;
+pub(super) fn rounded_outwards(needed: NumberRange) -> NumberRange {
+    let NumberRange { mut low, mut high } = needed;
     if low >= 0.0 && (low <= high / 2.0 || low == high) {
         low = 0.0;
     } else if high <= 0.0 && (high >= low / 2.0 || low == high) {
         high = 0.0;
     }
     if low >= high {
-        return Interval { low: 0.0, high: 1.0 };
+        return NumberRange { low: 0.0, high: 1.0 };
     }
     let quarter = high / 4.0 - low / 4.0;
     let power = 10f64.powf(quarter.log10().floor());
     let steps = [power, 2.0 * power, 5.0 * power, 10.0 * power];
     let step = steps.into_iter().find(|&step| step >= quarter / 2.0).unwrap_or(power);
-    let rounded = Interval { low: (low / step).floor() * step, high: (high / step).ceil() * step };
+    let rounded = NumberRange { low: (low / step).floor() * step, high: (high / step).ceil() * step };
     let is_usable = rounded.low.is_finite() && rounded.high.is_finite() && rounded.low < rounded.high;
-    if is_usable { rounded } else { Interval { low, high } }
+    if is_usable { rounded } else { NumberRange { low, high } }
 }
 
 #[cfg(test)]
@@ -111,7 +111,7 @@ mod tests {
     use super::*;
 
     fn round_bounds(low: f64, high: f64) -> (f64, f64) {
-        let rounded = rounded_outwards(Interval { low, high });
+        let rounded = rounded_outwards(NumberRange { low, high });
         (rounded.low, rounded.high)
     }
 

@@ -1,7 +1,7 @@
 //! The plotted part of a graph or a histogram.
 
 use super::chart::{Graph, Series};
-use super::numbers::{self, Interval};
+use super::numbers::{self, NumberRange};
 use super::painter::Painter;
 use super::theme::{DANGER, LABEL, PANEL, ROW, SMALL, STEP, WARNING};
 use crate::color::Color;
@@ -19,7 +19,7 @@ const LABEL_HEIGHT: f64 = ROW - STEP;
 pub(super) struct Plot<'a> {
     pub rect: Rect,
     /// The values at the ends of the axis.
-    pub values: Interval,
+    pub values: NumberRange,
     pub options: &'a Graph,
     pub series: &'a [Series],
 }
@@ -27,7 +27,7 @@ pub(super) struct Plot<'a> {
 impl Plot<'_> {
     /// The labels of the low end and of the high end.
     fn labels(&self) -> [String; 2] {
-        let Interval { low, high } = self.values;
+        let NumberRange { low, high } = self.values;
         numbers::distinct([low, high], numbers::decimals(high - low))
     }
 
@@ -73,12 +73,12 @@ impl Dashes {
     }
 }
 
-pub(super) fn draw_graph(painter: &mut Painter<'_>, plot: &Plot<'_>, times: Interval) -> Result<()> {
+pub(super) fn draw_graph(painter: &mut Painter<'_>, plot: &Plot<'_>, times: NumberRange) -> Result<()> {
     let area = painter.canvas.area(plot.rect);
     let half_line_px = 0.75 * painter.canvas.view().scale.max(1.0);
     let top_px = f64::from(area.top) + half_line_px;
     let height_px = (f64::from(area.height()) - 2.0 * half_line_px).max(0.0);
-    let downwards = Interval { low: plot.values.high, high: plot.values.low };
+    let downwards = NumberRange { low: plot.values.high, high: plot.values.low };
     let y_px = |value: f64| top_px + downwards.share_of(value).clamp(0.0, 1.0) * height_px;
 
     for series in plot.series {
@@ -125,8 +125,10 @@ struct PlottedSample {
 }
 
 /// The least and the most that the line reaches in each column of pixels, so that no spike is lost.
-fn reach_by_column(samples: &[Sample], times: Interval, count: usize) -> Vec<Interval> {
-    let mut columns = vec![Interval::EMPTY; count];
+// Apart from its caller, the loop over the samples has the registers to itself.
+#[inline(never)]
+fn reach_by_column(samples: &[Sample], times: NumberRange, count: usize) -> Vec<NumberRange> {
+    let mut columns = vec![NumberRange::EMPTY; count];
     let last_column = (count - 1) as f64;
     let columns_per_second = if times.high > times.low { last_column / (times.high - times.low) } else { 0.0 };
     let mut previous: Option<PlottedSample> = None;
@@ -176,11 +178,11 @@ fn has_label_room(histogram: &Plot<'_>) -> bool {
 #[derive(Clone, Copy)]
 struct Bin {
     count: u32,
-    values: Interval,
+    values: NumberRange,
 }
 
 fn draw_bins(painter: &mut Painter<'_>, plot: &Plot<'_>, series: &Series) -> Result<()> {
-    let mut bins = [Bin { count: 0, values: Interval::EMPTY }; BINS];
+    let mut bins = [Bin { count: 0, values: NumberRange::EMPTY }; BINS];
     for sample in series.samples.iter().filter(|sample| sample.value.is_finite()) {
         // What lies outside the axis goes into the bin at that end.
         let index = (plot.values.share_of(sample.value) * BINS as f64) as u32 as usize;

@@ -1,7 +1,7 @@
 //! Rows of text: labels, names with their values, the log, and tables.
 
 use super::painter::Painter;
-use super::table::Table;
+use super::table::TableRows;
 use super::theme::{COLUMN, FAINT, LABEL, ROW, TEXT};
 use crate::color::Color;
 use crate::error::Result;
@@ -78,7 +78,7 @@ pub(super) enum Rows {
     /// The newest lines are the ones to keep.
     Log(Vec<String>),
     Values(Vec<ValueRow>),
-    Table(Table),
+    Table(TableRows),
 }
 
 /// Rows that give way when the panel does not fit the screen.

@@ -11,7 +11,7 @@ const MAX_CELL_WIDTH: f64 = MAX_TEXT_WIDTH / 2.0;
 /// Text is cut no shorter than this.
 const LEAST_CUT_WIDTH: f64 = 4.0 * COLUMN;
 
-pub(super) struct Table {
+pub(super) struct TableRows {
     /// The header, if there is one, is the first.
     pub rows: Vec<Vec<ValueText>>,
     pub has_header: bool,
@@ -24,7 +24,7 @@ pub(super) struct TableColumn {
     widest_number: f64,
 }
 
-impl Table {
+impl TableRows {
     pub fn column_count(&self) -> usize {
         self.rows.iter().map(Vec::len).max().unwrap_or(0)
     }

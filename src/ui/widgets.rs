@@ -3,7 +3,7 @@
 use super::bar::Bar;
 use super::painter::{Painter, one_line};
 use super::rows::{List, Rows, ValueRow, ValueText};
-use super::table::Table;
+use super::table::TableRows;
 use super::theme::{FAINT, PANEL, ROW, SERIES, TEXT};
 use super::widget::Widget;
 use super::{Ui, numbers};
@@ -153,7 +153,7 @@ impl Ui {
         let total = rows.len();
         // A table has no name, so it is known by its place among the frame's widgets.
         let table_id = self.widget_count;
-        let mut table = Table { rows: Vec::new(), has_header: !header.is_empty(), columns: Vec::new() };
+        let mut table = TableRows { rows: Vec::new(), has_header: !header.is_empty(), columns: Vec::new() };
         for values in rows.take(self.visible_rows()) {
             let mut cells = Vec::with_capacity(values.len().min(MAX_COLUMNS));
             for (column, value) in values.iter().take(MAX_COLUMNS).enumerate() {

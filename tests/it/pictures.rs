@@ -2,6 +2,8 @@
 
 mod contexts;
 
+use std::time::Duration;
+
 use luahud::{Color, Headless, Hud, Options, Store, Ui, View};
 
 use crate::harness::{UNHURRIED, render};
@@ -83,9 +85,10 @@ fn sheets_look_as_they_did() {
 fn the_dashboard_looks_as_it_did() {
     // The system's own figures change, so the dashboard is shown made-up ones under another prefix.
     let dashboard = std::fs::read_to_string(project("scripts/dashboard.lua")).unwrap();
-    let dashboard = dashboard.replace("\"sys.", "\"box.").replace("\"^sys%.", "\"^box%.");
+    let dashboard = dashboard.replace(r#""sys."#, r#""box."#);
+    let dashboard = dashboard.replace(r#"key:find("^sys%.")"#, r#"key:find("^sys%.") or key:find("^box%.")"#);
     let store = Store::simulated();
-    let mut hud = Hud::new(Options { store: store.clone(), ..Options::default() });
+    let mut hud = Hud::new(Options { store: store.clone(), time_limit: Duration::from_secs(60), ..Options::default() });
     hud.add_source("dashboard.lua", &dashboard);
     for step in 0..200 {
         let time = f64::from(step) / 60.0;

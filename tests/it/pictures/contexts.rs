@@ -5,7 +5,7 @@ use std::sync::Barrier;
 
 use luahud::{Color, Headless, Hud, Options, Rect, Style, View};
 
-use crate::support::{BLUE, Picture, RED, Scratch, run};
+use crate::support::{BLUE, Desktop, Picture, RED, Scratch, run};
 
 /// Runs each case of tests/hosts/exotic.c, with Mesa claiming this version, or else its own.
 fn exotic_hosts_work(version: Option<&str>, cases: &[&str]) {
@@ -35,6 +35,13 @@ fn a_host_that_has_rare_state_from_extensions_gets_our_pixels_and_keeps_it() {
 fn a_host_that_has_rare_state_from_its_version_gets_our_pixels_and_keeps_it() {
     let more = ["advanced-blend", "draw-buffers", "subroutines", "pixel-transfer", "pending-error"];
     exotic_hosts_work(None, &[&FROM_EXTENSIONS[..], &more].concat());
+}
+
+#[test]
+fn a_hostile_host_below_gl_4_5_gets_our_pixels_upright() {
+    let desktop = Desktop::bare(320, 200);
+    let host = desktop.scratch.compile("tests/hosts/hostile.c", "egl gl lua5.3", "-pthread");
+    run(desktop.command(&host).args(["core", "plain"]).env("MESA_GL_VERSION_OVERRIDE", "3.3")).succeeded();
 }
 
 /// A picture of its own size, with a square of its own colour and some text.
@@ -107,7 +114,6 @@ fn headless_on_two_threads_draw_while_others_come_and_go() {
 }
 
 #[test]
-#[allow(unsafe_code)]
 fn a_hosts_own_gl_pointers_are_left_alone() {
     extern "system" fn the_hosts(_program: u32) -> u8 {
         77

@@ -1,7 +1,7 @@
 //! Each option of a graph or a panel works, or is an error.
 
 use super::{OVER_BUDGET, with_input};
-use crate::harness::{check, render};
+use crate::harness::{check, passes, render};
 use crate::support::Picture;
 
 const SERIES: [u8; 4] = [0x5C, 0xC8, 0xFF, 255];
@@ -52,7 +52,7 @@ fn options_that_cannot_work_are_errors() {
             let call = widget.replace("%s", &format!("{{ {options} }}"));
             script += &format!("assert(tostring(select(2, pcall(function() {call} end))):find '{word}', [[{call}]])\n");
         }
-        check(&script, &[]).succeeded();
+        passes(&script);
     }
     check("ui.graph({ 1, 2, 3 }, { seconds = 5 })", &[]).failed(1, &["hud.lua:1: ", "seconds", "list of numbers"]);
     for width in ["0/0", "1/0", "-50"] {
@@ -66,7 +66,7 @@ fn options_that_come_from_data_are_no_errors() {
     // An empty list may be one of keys, and the least and the greatest of level data are equal.
     let script = "ui.graph({}, { seconds = 5 }) ui.graph({ 3, 3 }, { min = 3, max = 3 })
         ui.graph({ 1, 2 }, { budget = math.huge, min = -math.huge }) ui.panel({ width = -9 }, function() end)";
-    check(script, &[]).succeeded();
+    passes(script);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::ptr;
 
 use gl::types::GLsync;
 
-use super::functions::Gl;
+use super::api::Gl;
 use crate::error::{Result, fail};
 
 const BUFFERS: usize = 3;
@@ -23,26 +23,26 @@ struct Buffer {
 
 /// Every method needs its context to be current.
 #[derive(Default)]
-pub(super) struct Stream {
+pub(super) struct BufferRing {
     buffers: [Buffer; BUFFERS],
     /// The buffer that holds the last frame.
     current: usize,
 }
 
-impl Stream {
+impl BufferRing {
     /// # Safety
     ///
     /// See the type.
     pub unsafe fn new(gl: &Gl) -> Self {
-        let mut stream = Self::default();
-        for buffer in &mut stream.buffers {
+        let mut ring = Self::default();
+        for buffer in &mut ring.buffers {
             // SAFETY: the context is current, and each pointer is to a live field.
             unsafe {
                 gl.GenBuffers(1, &mut buffer.name);
                 gl.GenTextures(1, &mut buffer.texture);
             }
         }
-        stream
+        ring
     }
 
     /// Binds the last frame to the active texture unit.
@@ -107,7 +107,7 @@ impl Stream {
 
     /// # Safety
     ///
-    /// See the type. The stream must not be used again.
+    /// See the type. The ring must not be used again.
     pub unsafe fn delete(&self, gl: &Gl) {
         for buffer in &self.buffers {
             // SAFETY: the names are ours, and a null fence is ignored.
