@@ -134,12 +134,14 @@ impl GlyphImage {
         for _ in 0..radius {
             grow(&mut grown, width);
         }
+        let opacity = if kind == EdgeKind::Black { 0.88 } else { 1.0 };
         let pixels = grown.iter().zip(&own).map(|(&grown, &own)| {
             // Nothing lies under solid ink, so that translucent text is not darkened by its own edge.
-            let coverage = f32::from(grown) * (1.0 - (f32::from(own) / 255.0).powi(8));
+            let uncovered = 1.0 - (f32::from(own) / 255.0).powi(8);
+            let alpha = (f32::from(grown) * uncovered * opacity + 0.5) as u8;
             match kind {
-                EdgeKind::Black => [0, 0, 0, (coverage * 0.88 + 0.5) as u8],
-                EdgeKind::Tintable => [(coverage + 0.5) as u8; 4],
+                EdgeKind::Black => [0, 0, 0, alpha],
+                EdgeKind::Tintable => [alpha; 4],
             }
         });
         let bitmap = Bitmap { width, height, pixels: pixels.collect() };
@@ -148,16 +150,18 @@ impl GlyphImage {
 }
 
 /// Spreads coverage by one pixel: in full to the sides, and in part to the corners, which rounds them.
+///
+/// There must be at least three rows, as there are with a margin around a glyph.
 fn grow(coverage: &mut [u8], width: usize) {
     const SIDE_SHARE: u16 = 256;
     const CORNER_SHARE: u16 = 150;
     let before = coverage.to_vec();
     let mut spread = |distance: usize, share: u16| {
         let part = |alpha: u8| ((u16::from(alpha) * share) >> 8) as u8;
-        for (to, &from) in coverage.iter_mut().skip(distance).zip(&before) {
+        for (to, &from) in coverage[distance..].iter_mut().zip(&before) {
             *to = part(from).max(*to);
         }
-        for (to, &from) in coverage.iter_mut().zip(before.iter().skip(distance)) {
+        for (to, &from) in coverage.iter_mut().zip(&before[distance..]) {
             *to = part(from).max(*to);
         }
     };
