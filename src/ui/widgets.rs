@@ -202,22 +202,11 @@ impl Ui {
         let total = rows.len();
         let mut shown = Vec::new();
         for row in rows.take(self.visible_rows()) {
-            shown.push(self.indented_row(row.depth, &row.name, &row.value));
+            let indent = 2 * row.depth.min(MAX_TREE_DEPTH);
+            shown.push(self.value_row(&format!("{:indent$}{}", "", row.name), &row.value));
         }
         let unfetched = total.saturating_sub(shown.len());
         self.add_list(Rows::Values(shown), unfetched)
-    }
-
-    /// The same, for the depth, name and value of a tree's first rows, and the count of those that follow.
-    #[cfg(feature = "lua")]
-    pub(crate) fn tree(&mut self, rows: &[(usize, String, Value)], unfetched: usize) -> Result<()> {
-        let shown = rows.iter().map(|(depth, name, value)| self.indented_row(*depth, name, value)).collect();
-        self.add_list(Rows::Values(shown), unfetched)
-    }
-
-    fn indented_row(&mut self, depth: usize, name: &str, value: &Value) -> ValueRow {
-        let indent = 2 * depth.min(MAX_TREE_DEPTH);
-        self.value_row(&format!("{:indent$}{name}", ""), value)
     }
 
     /// The last lines of the log.
