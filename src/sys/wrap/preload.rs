@@ -18,6 +18,8 @@ use crate::sys::socket;
 /// All that glibc's loader calls an x86 processor.
 const PLATFORMS_64: [&str; 3] = ["x86_64", "haswell", "xeon_phi"];
 const PLATFORMS_32: [&str; 4] = ["i386", "i486", "i586", "i686"];
+/// The loaders that cannot take a 64-bit library for glibc. That of musl skips a path with `$PLATFORM` in it.
+const OTHER_LOADERS: [&str; 2] = ["/lib/ld-linux.so.2", "/lib/ld-musl-x86_64.so.1"];
 
 /// The library with which `stdbuf` of coreutils sets the buffering of a C program.
 pub(crate) fn find_stdbuf_library() -> Option<PathBuf> {
@@ -41,7 +43,10 @@ pub(crate) fn find_stdbuf_library() -> Option<PathBuf> {
 
 /// `LD_PRELOAD` as the user has it, with `library` at its end. `None` if there is no folder to work in.
 pub(crate) fn preload_list_with(library: &Path) -> Option<OsString> {
-    let path = if cfg!(target_arch = "x86_64") { path_for_any_platform(library)? } else { library.to_owned() };
+    // The library's own path is better where it will do, since it holds for a child that becomes another user.
+    let has_other_loader = cfg!(target_arch = "x86_64") && OTHER_LOADERS.iter().any(|path| Path::new(path).exists());
+    let path =
+        if has_other_loader || !can_be_listed(library) { path_for_any_platform(library)? } else { library.into() };
     let mut list = env::var_os("LD_PRELOAD").unwrap_or_default();
     if !list.is_empty() {
         list.push(":");
@@ -50,7 +55,15 @@ pub(crate) fn preload_list_with(library: &Path) -> Option<OsString> {
     Some(list)
 }
 
+/// The loader splits its list at spaces and colons, and has no way to quote them.
+fn can_be_listed(path: &Path) -> bool {
+    path.is_absolute() && !path.to_string_lossy().contains([' ', ':', '$'])
+}
+
 fn path_for_any_platform(library: &Path) -> Option<PathBuf> {
+    if !cfg!(target_arch = "x86_64") {
+        return None;
+    }
     let name = library.file_name()?;
     // The cache comes first because it outlasts a login, as a program under nohup does.
     let mut caches: Vec<PathBuf> = Vec::new();
@@ -60,9 +73,7 @@ fn path_for_any_platform(library: &Path) -> Option<PathBuf> {
     let private = socket::folders().into_iter().filter(|folder| socket::make_private_folder(folder).is_ok());
     for folder in in_caches.chain(private) {
         let folder = folder.join("preload");
-        // The loader splits its list at spaces and colons, and has no way to quote them.
-        let can_be_listed = folder.is_absolute() && !folder.to_string_lossy().contains([' ', ':', '$']);
-        if can_be_listed && fill(&folder, library, Path::new(name)).is_ok() {
+        if can_be_listed(&folder) && fill(&folder, library, Path::new(name)).is_ok() {
             return Some(folder.join("$PLATFORM").join(name));
         }
     }
