@@ -28,7 +28,7 @@ pub fn check_scripts_exist(scripts: &[PathBuf]) -> Result<()> {
 /// Adds what a user of this program can do about a window that did not open.
 pub fn with_window_cure(error: Error) -> Error {
     match error.kind() {
-        ErrorKind::NoDisplay => error.with_cure("draw to a file with: luahud render"),
+        ErrorKind::NoDisplay => error.with_cure("or draw to a file with: luahud render"),
         ErrorKind::Unsupported => error.with_cure("try --windowed"),
         _ => error,
     }
