@@ -2,7 +2,7 @@
 
 use rustix::process::Signal;
 
-use crate::support::{BLUE, Desktop, RED, Running, is_near, until};
+use crate::support::{BLUE, Desktop, GREEN, RED, Running, is_near, until};
 
 /// Two far corners of a HUD with nothing between them, which is where a black box would be.
 const SPARSE_HUD: &str = "rect(10, 10, 20, 20, 0xFF000080) rect(200, 150, 20, 20, 'red')";
@@ -73,6 +73,6 @@ fn nothing_blinks_while_the_hud_grows_under_a_compositor_that_stalls() {
             }
             picom.signal(Signal::CONT);
         }
-        desktop.shows(600 - 16 * 35, 340, crate::support::GREEN);
+        desktop.shows(600 - 16 * 35, 340, GREEN);
     }
 }

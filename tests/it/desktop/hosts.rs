@@ -3,7 +3,7 @@
 use luahud::{ErrorKind, Follow, Options, Overlay, Window, WindowOptions};
 use rustix::process::Signal;
 
-use crate::support::{Desktop, Running, run, until};
+use crate::support::{Desktop, RED, Running, run, until};
 
 fn host(desktop: &Desktop, arguments: &[&str]) -> std::process::Command {
     let mut program = desktop.scratch.path("window_host");
@@ -94,6 +94,6 @@ fn options_that_could_not_take_effect_are_an_error() {
 #[test]
 fn a_wrapped_program_can_have_an_ordinary_window() {
     let desktop = Desktop::new(640, 400);
-    let _overlay = desktop.overlay(crate::overlay::RED_BOX, &["--windowed", "--size", "300x200", "--", "cat"]);
-    until("the HUD", || desktop.screen().count(|pixel| pixel == crate::support::RED) == 1200);
+    let _overlay = desktop.overlay(crate::overlay::RED_BOX, &["--windowed", "--size", "300x200", "--", "sleep", "600"]);
+    until("the HUD", || desktop.screen().count(|pixel| pixel == RED) == 1200);
 }

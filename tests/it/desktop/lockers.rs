@@ -1,9 +1,9 @@
 //! The HUD stays below whatever locks the screen, and rises above games that look much the same.
 
-use x11rb::protocol::xproto::{ConnectionExt as _, GrabMode, GrabStatus};
+use x11rb::protocol::xproto::{AtomEnum, ConnectionExt as _, GrabMode, GrabStatus, PropMode};
 use x11rb::wrapper::ConnectionExt as _;
 
-use crate::support::{BLUE, Desktop, GREEN, RED, Running, until};
+use crate::support::{BLACK, BLUE, Desktop, GREEN, RED, Running, until};
 
 const WHOLE_SCREEN: [i16; 4] = [0, 0, 640, 400];
 /// A box that changes in every frame, and grows when it is sent a size.
@@ -51,10 +51,17 @@ fn an_overlay_that_starts_on_a_locked_screen_is_below_the_lock() {
     let desktop = Desktop::new(640, 400);
     desktop.backdrop(BLUE);
     for options in [&[][..], &["--follow", "backdrop"]] {
-        let lock = start_i3lock(&desktop);
+        // i3lock itself would hide a mistake here, by raising its window again at once.
+        let lock = desktop.create("i3lock", WHOLE_SCREEN, GREEN, true);
+        desktop
+            .x
+            .change_property8(PropMode::REPLACE, lock, AtomEnum::WM_CLASS, AtomEnum::STRING, b"i3lock\0i3lock\0")
+            .unwrap();
+        desktop.map(lock);
+        desktop.shows(600, 390, GREEN);
         let _overlay = desktop.overlay(LIVE_BOX, options);
-        stays_hidden(&desktop, 10);
-        drop(lock);
+        stays_hidden(&desktop, 30);
+        desktop.x.destroy_window(lock).unwrap();
         desktop.shows(20, 30, RED);
     }
 }
@@ -69,7 +76,7 @@ fn it_stays_below_xscreensaver() {
     desktop.scratch.write(".xscreensaver", "mode: blank\nfade: False\nunfade: False\n");
     let mut saver = desktop.command("/usr/libexec/xscreensaver/xscreensaver-gfx");
     let saver = Running::start(saver.env("HOME", desktop.scratch.path("")));
-    desktop.shows(600, 390, crate::support::BLACK);
+    desktop.shows(600, 390, BLACK);
     stays_hidden(&desktop, 30);
     drop(saver);
     desktop.shows(20, 30, RED);
@@ -109,6 +116,16 @@ fn it_rises_above_an_unmanaged_game_that_has_the_keyboard() {
     desktop.x.grab_keyboard(false, desktop.root, x11rb::CURRENT_TIME, GrabMode::ASYNC, GrabMode::ASYNC).unwrap();
     desktop.map(desktop.create("", WHOLE_SCREEN, GREEN, true));
     desktop.x.sync().unwrap();
+    desktop.shows(600, 390, GREEN);
+    desktop.shows(20, 30, RED);
+}
+
+#[test]
+fn it_rises_above_a_wrapped_game_that_looks_just_like_a_locker() {
+    let desktop = Desktop::new(640, 400);
+    desktop.backdrop(BLUE);
+    let game = desktop.scratch.compile("tests/hosts/unmanaged_game.c", "x11", "");
+    let _overlay = desktop.overlay(LIVE_BOX, &["--", game.to_str().unwrap()]);
     desktop.shows(600, 390, GREEN);
     desktop.shows(20, 30, RED);
 }
