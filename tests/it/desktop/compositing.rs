@@ -14,9 +14,9 @@ fn shows_no_black_box_over_an_sdl_game(desktop: &Desktop) {
     desktop.backdrop(BLUE);
     let game = desktop.scratch.compile("tests/hosts/sdl_game.c", "sdl2", "");
     let shows_the_hud = |corner| {
-        desktop.shows(20, 20, corner);
         until("nothing but the HUD over the game", || {
-            desktop.grab([0, 0, 300, 200]).count(|pixel| pixel != BLUE) == 800
+            let screen = desktop.screen();
+            is_near(screen.at(20, 20), corner) && screen.count(|pixel| pixel != BLUE) == 800
         });
     };
     for options in [&[][..], &["--follow", "sdl game"]] {
