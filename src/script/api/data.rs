@@ -12,7 +12,7 @@ bindings! {
     /// The latest value of a key.
     "hud.get"(key: "string", [default]: "any") -> (value: "any")
         => get, rust: "Store::get", c: "luahud_get luahud_get_text";
-    /// The time since a key's latest value came, or `nil`.
+    /// The seconds since a key's latest value came, or `nil`.
     "hud.age"(key: "string") -> (seconds: "number?") => age, rust: "Store::reading", c: "luahud_age";
     /// Whether the key has ever had another value.
     "hud.changed"(key: "string") -> (changed: "boolean") => changed, rust: "Store::reading", c: "luahud_changed";
@@ -20,7 +20,7 @@ bindings! {
     /// `*` matches any text, and `?` any character.
     "hud.keys"([glob]: "string", [options]: "{ natural?: boolean }") -> (keys: "string[]")
         => keys, rust: "Store::keys", c: "luahud_keys";
-    /// A key's numbers, oldest first, and their times on `frame.time`'s clock. Default: all that are kept.
+    /// Reads a key's last `seconds`, or all that is kept, oldest first. Times are on `frame.time`'s clock.
     "hud.history"(key: "string", [seconds]: "number") -> (values: "number[]", times: "number[]")
         => history, rust: "Store::history", c: "luahud_history";
     /// Figures about those numbers: `count`, and unless that is 0, `min`, `max`, `mean`, `p50` and `p99`.

@@ -23,7 +23,7 @@ bindings! {
     /// as `--`.
     "textf"(x: "number", y: "number", color: "Color?", [style]: "Style", format: "string", ...: "any")
         -> (width: "number", height: "number") => textf, rust: "Canvas::textf", c: "luahud_textf";
-    /// The size that `text` would return.
+    /// Measures what `text` would draw.
     "measure"(value: "any", [style]: "Style")
         -> (width: "number", height: "number") => measure, rust: "Canvas::measure", c: "luahud_measure";
     /// Makes a style once. A plain table works wherever a style does, more slowly.
