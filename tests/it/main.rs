@@ -18,6 +18,7 @@ mod sandbox;
 mod scripts;
 mod shapes;
 mod soak;
+mod structure;
 pub mod support;
 mod text;
 mod widgets;
