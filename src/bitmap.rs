@@ -11,9 +11,6 @@ use crate::error::{Error, Result, error, fail};
 use crate::geometry::Size;
 use crate::limits;
 
-/// Bytes in the file of an image or a font.
-const FILE_BYTES: u64 = 256 << 20;
-
 /// Premultiplied RGBA pixels, top row first.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Bitmap {
@@ -59,8 +56,8 @@ impl AssetFile {
         if bytes == 0 {
             fail!(InvalidInput, "the {what} {shown} is empty");
         }
-        if bytes > FILE_BYTES {
-            let limit = FILE_BYTES >> 20;
+        if bytes > limits::ASSET_FILE_BYTES {
+            let limit = limits::ASSET_FILE_BYTES >> 20;
             fail!(
                 LimitExceeded,
                 "the {what} {shown} has {bytes} bytes, and the limit is {limit} MiB; use a smaller one"

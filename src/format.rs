@@ -2,6 +2,14 @@
 
 use crate::error::{Result, excerpt, fail};
 
+/// How a fast way of making text went.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Formatted {
+    Done,
+    /// The case is a rare one, which the caller has to write in another way.
+    Declined,
+}
+
 /// What follows a `%`.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct FormatSpec {
@@ -133,40 +141,42 @@ impl FormatSpec {
         self.conversion == b's' && self.sign == 0 && !self.pads_with_zeros && !self.is_rare
     }
 
-    /// Writes a common conversion of a number, asking for it in the form that it takes. Says whether this was one.
+    /// Writes a common conversion of a number, asking for it in the form that it takes.
     #[inline(always)]
     pub fn write(
         &self,
         integer: impl FnOnce() -> Option<i64>,
         number: impl FnOnce() -> Option<f64>,
         out: &mut Vec<u8>,
-    ) -> bool {
+    ) -> Formatted {
         if self.is_rare || (self.pads_with_zeros && self.width > 30) {
-            return false;
+            return Formatted::Declined;
         }
         match self.conversion {
             b'd' | b'i' if self.precision.is_none() => {
-                let Some(integer) = integer() else { return false };
+                let Some(integer) = integer() else { return Formatted::Declined };
                 self.write_digits::<10>(integer < 0, Digits::whole(integer.unsigned_abs()), out);
             }
             b'x' | b'X' if self.precision.is_none() && self.sign == 0 => {
-                let Some(integer) = integer() else { return false };
+                let Some(integer) = integer() else { return Formatted::Declined };
                 self.write_digits::<16>(false, Digits::whole(integer as u64), out);
             }
             b'f' => {
-                let Some(number) = number() else { return false };
-                let Some(digits) = fixed_digits(number.abs(), self.precision.unwrap_or(6)) else { return false };
+                let Some(number) = number() else { return Formatted::Declined };
+                let Some(digits) = fixed_digits(number.abs(), self.precision.unwrap_or(6)) else {
+                    return Formatted::Declined;
+                };
                 self.write_digits::<10>(number.is_sign_negative(), digits, out);
             }
             b'g' => {
-                let Some(number) = number() else { return false };
+                let Some(number) = number() else { return Formatted::Declined };
                 let precision = self.precision.unwrap_or(6).max(1);
-                let Some(digits) = significant_digits(number.abs(), precision) else { return false };
+                let Some(digits) = significant_digits(number.abs(), precision) else { return Formatted::Declined };
                 self.write_digits::<10>(number.is_sign_negative(), digits, out);
             }
-            _ => return false,
+            _ => return Formatted::Declined,
         }
-        true
+        Formatted::Done
     }
 }
 
@@ -223,25 +233,25 @@ pub(crate) fn write_integer(integer: i64, out: &mut Vec<u8>) {
     FormatSpec::default().write_digits::<10>(integer < 0, Digits::whole(integer.unsigned_abs()), out);
 }
 
-/// Appends a float as Lua shows it, unless that has an exponent. Says whether it did.
+/// Appends a float as Lua shows it, unless that has an exponent.
 #[cfg(feature = "lua")]
-pub(crate) fn write_float(number: f64, out: &mut Vec<u8>) -> bool {
-    let Some(mut digits) = significant_digits(number.abs(), 14) else { return false };
+pub(crate) fn write_float(number: f64, out: &mut Vec<u8>) -> Formatted {
+    let Some(mut digits) = significant_digits(number.abs(), 14) else { return Formatted::Declined };
     if digits.decimals == 0 {
         // Lua ends a whole float with `.0`.
         digits = Digits { value: digits.value * 10, decimals: 1 };
     }
     FormatSpec::default().write_digits::<10>(number.is_sign_negative(), digits, out);
-    true
+    Formatted::Done
 }
 
-/// Copies `format`, and hands each conversion to `convert` with its text. Gives up, and says so, if `convert` does.
+/// Copies `format`, and hands each conversion to `convert` with its text. It ends early if `convert` declines one.
 #[inline(always)]
-pub(crate) fn each(
+pub(crate) fn each_conversion(
     mut format: &[u8],
     out: &mut Vec<u8>,
-    mut convert: impl FnMut(&FormatSpec, &[u8], &mut Vec<u8>) -> Result<bool>,
-) -> Result<bool> {
+    mut convert: impl FnMut(&FormatSpec, &[u8], &mut Vec<u8>) -> Result<Formatted>,
+) -> Result<Formatted> {
     while let [byte, ref rest @ ..] = *format {
         // Text goes a word at a time: each byte that is a percent sign becomes zero, and the first borrows.
         if byte != b'%'
@@ -261,12 +271,12 @@ pub(crate) fn each(
             continue;
         }
         let (spec, length) = FormatSpec::read(rest);
-        if !convert(&spec, &format[..=length], out)? {
-            return Ok(false);
+        if convert(&spec, &format[..=length], out)? == Formatted::Declined {
+            return Ok(Formatted::Declined);
         }
         format = &rest[length..];
     }
-    Ok(true)
+    Ok(Formatted::Done)
 }
 
 /// Formats numbers with `%d`, `%x`, `%f` and `%g`. One that is too large or small for its conversion gets an exponent.
@@ -278,12 +288,12 @@ pub(crate) fn numbers(format: &[u8], numbers: &[f64], out: &mut Vec<u8>) -> Resu
             fail!(InvalidInput, "the format has more conversions than there are numbers")
         };
         let as_integer = || (number.abs() < i64::MAX as f64).then_some(number as i64);
-        if !spec.write(as_integer, || Some(number), out) {
+        if spec.write(as_integer, || Some(number), out) == Formatted::Declined {
             write_with_exponent(spec, text, number, out)?;
         }
-        Ok(true)
+        Ok(Formatted::Done)
     };
-    each(format, out, convert)?;
+    each_conversion(format, out, convert)?;
     Ok(())
 }
 
@@ -291,7 +301,7 @@ pub(crate) fn numbers(format: &[u8], numbers: &[f64], out: &mut Vec<u8>) -> Resu
 #[cold]
 fn write_with_exponent(spec: &FormatSpec, text: &[u8], number: f64, out: &mut Vec<u8>) -> Result<()> {
     // If it cannot even write 0, the conversion is at fault and not the number.
-    if !spec.write(|| Some(0), || Some(0.0), &mut Vec::new()) {
+    if spec.write(|| Some(0), || Some(0.0), &mut Vec::new()) == Formatted::Declined {
         let shown = excerpt(&String::from_utf8_lossy(text));
         fail!(InvalidInput, "'{shown}' is not one of %d, %x, %f and %g; write %% for a percent sign");
     }

@@ -37,6 +37,8 @@ pub const STUCK_THREADS: usize = 4;
 pub const RECORDS: usize = 1 << 20;
 /// Widgets in a frame.
 pub const WIDGETS: usize = 100_000;
+/// Bytes of text and samples in the widgets of the panels that are open at once.
+pub const WIDGET_BYTES: usize = 128 * MIB;
 /// Bytes in one piece of text.
 pub const TEXT_BYTES: usize = 4 * MIB;
 /// Font size in device pixels.
@@ -45,6 +47,8 @@ pub const FONT_SIZE: f64 = 1024.0;
 pub const FONTS: usize = 4096;
 /// Side of an image or sheet in pixels.
 pub const IMAGE_SIDE: u32 = 4096;
+/// Bytes in the file of an image or a font.
+pub const ASSET_FILE_BYTES: u64 = 256 << 20;
 /// Side of the picture in device pixels.
 pub const PICTURE_SIDE: u32 = 16_384;
 /// Side of the atlas in pixels.
@@ -68,5 +72,3 @@ pub const LOG_LINES: usize = 10_000;
 pub const LOG_BYTES: usize = 16 * MIB;
 /// Bytes of a sender's lines that wait for a stalled overlay.
 pub const BACKLOG_BYTES: usize = 16 * MIB;
-#[cfg(feature = "lua")]
-pub(crate) const TOAST_SECONDS: f64 = 3.0;

@@ -5,7 +5,7 @@ use super::handle::{luahud, non_null, with_ui};
 use super::pointers::{luahud_string, luahud_value, slice, strings};
 use super::status::luahud_status;
 use crate::error::{Result, fail};
-use crate::limits::TOAST_SECONDS;
+use crate::ui::TOAST_SECONDS;
 use crate::{Color, Graph, Panel, TreeRow, Ui};
 
 /// The options of a panel. Zero is the default of every field. Where you mean zero, set the field's has_ flag.

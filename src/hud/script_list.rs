@@ -8,7 +8,7 @@ use crate::feed::Source;
 use crate::options::Options;
 use crate::script::{Fault, ScriptOrigin, StateSnapshot, VersionId};
 use crate::sync::lock;
-use crate::ui::Banner;
+use crate::ui::{Banner, SourceLine};
 use crate::watch::Watcher;
 
 const MAX_ERROR_BANNERS: usize = 2;
@@ -101,7 +101,7 @@ fn banner(fault: &Fault, aside: String) -> Banner {
         heading: Some(fault.heading()),
         aside,
         message: fault.message.clone(),
-        source: fault.line.zip(fault.source_line.clone()),
+        source_line: fault.line.zip(fault.source_line.clone()).map(|(number, text)| SourceLine { number, text }),
     }
 }
 

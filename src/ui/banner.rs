@@ -25,8 +25,13 @@ pub(crate) struct Banner {
     /// This goes at the right of the heading, or if there is no room, at the bottom.
     pub aside: String,
     pub message: String,
-    /// A line number, and that line.
-    pub source: Option<(u32, String)>,
+    pub source_line: Option<SourceLine>,
+}
+
+/// The line of a script on which an error is.
+pub(crate) struct SourceLine {
+    pub number: u32,
+    pub text: String,
 }
 
 /// A line of a script, as it is shown.
@@ -47,8 +52,8 @@ impl Banner {
     }
 
     fn quoted_line(&self) -> Option<QuotedLine> {
-        let (number, line) = self.source.as_ref()?;
-        Some(QuotedLine { gutter: format!("{number} │ "), text: one_line(&printable(line.trim())) })
+        let SourceLine { number, text } = self.source_line.as_ref()?;
+        Some(QuotedLine { gutter: format!("{number} │ "), text: one_line(&printable(text.trim())) })
     }
 }
 

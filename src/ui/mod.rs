@@ -22,6 +22,8 @@ mod widgets;
 pub use self::anchor::Anchor;
 use self::anchor::PanelStacks;
 pub(crate) use self::banner::Banner;
+#[cfg(feature = "lua")]
+pub(crate) use self::banner::SourceLine;
 pub use self::chart::Graph;
 use self::memory::LayoutMemory;
 use self::painter::one_line;
@@ -38,8 +40,9 @@ use crate::limits;
 use crate::store::Store;
 
 const MAX_TOASTS: usize = 8;
-/// The text and samples that the widgets of open panels may hold.
-const MAX_OPEN_BYTES: usize = 128 << 20;
+/// How long a toast shows if a script or a C host does not say.
+#[cfg(feature = "lua")]
+pub(crate) const TOAST_SECONDS: f64 = 3.0;
 
 struct Toast {
     key: String,
@@ -148,11 +151,11 @@ impl Ui {
         if self.widget_count > limits::WIDGETS {
             fail!(FrameFull, "more than the limit of {} widgets in one frame; {CURE}", limits::WIDGETS);
         }
-        if self.open_bytes + bytes > MAX_OPEN_BYTES {
+        if self.open_bytes + bytes > limits::WIDGET_BYTES {
             fail!(
                 FrameFull,
                 "more than the limit of {} MiB in the widgets of open panels; {CURE}",
-                MAX_OPEN_BYTES >> 20
+                limits::WIDGET_BYTES >> 20
             );
         }
         self.open_bytes += bytes;

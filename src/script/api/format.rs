@@ -1,9 +1,9 @@
 //! `string.format` and `textf`. What is not common is left to Lua's own function, so the text is always the same.
 
 use crate::error::{Result, error, excerpt, fail};
-use crate::format::{self, FormatSpec};
+use crate::format::{self, FormatSpec, Formatted};
 use crate::limits;
-use crate::script::raw::{Formatted, LuaType, LuaValue};
+use crate::script::raw::{LuaType, LuaValue};
 use crate::script::runtime::{Call, Slot};
 
 /// A longer `string.format` is left to Lua, whose memory counts towards the script's.
@@ -13,7 +13,7 @@ const FAST_FORMAT_BYTES: usize = 1 << 16;
 #[inline(always)]
 fn write_common(spec: &FormatSpec, value: Slot<'_>, out: &mut Vec<u8>) -> Formatted {
     if !spec.is_text() {
-        return Formatted::done_if(spec.write(|| value.integer(), || value.number(), out));
+        return spec.write(|| value.integer(), || value.number(), out);
     }
     match value.value() {
         Some(plain) if spec.width == 0 && spec.precision.is_none() && !spec.left => plain.write_to(out),
@@ -21,7 +21,7 @@ fn write_common(spec: &FormatSpec, value: Slot<'_>, out: &mut Vec<u8>) -> Format
             spec.pad(&text[..text.len().min(spec.precision.unwrap_or(usize::MAX))], out);
             Formatted::Done
         }
-        _ => Formatted::NeedsLua,
+        _ => Formatted::Declined,
     }
 }
 
@@ -29,31 +29,38 @@ fn write_common(spec: &FormatSpec, value: Slot<'_>, out: &mut Vec<u8>) -> Format
 #[inline(always)]
 pub(super) fn string_format(call: &Call<'_>, out: &mut Vec<u8>) -> Formatted {
     let Some(format) = call.slot(1).bytes().filter(|format| format.len() < FAST_FORMAT_BYTES) else {
-        return Formatted::NeedsLua;
+        return Formatted::Declined;
     };
     let mut position = 1;
-    let is_whole = format::each(format, out, |spec, _, out| {
+    let formatted = format::each_conversion(format, out, |spec, _, out| {
         position += 1;
         let is_written =
             position <= call.argument_count() && write_common(spec, call.slot(position), out) == Formatted::Done;
-        Ok(is_written && out.len() <= FAST_FORMAT_BYTES)
+        Ok(if is_written && out.len() <= FAST_FORMAT_BYTES { Formatted::Done } else { Formatted::Declined })
     });
-    Formatted::done_if(matches!(is_whole, Ok(true)))
+    formatted.unwrap_or(Formatted::Declined)
 }
 
 /// Formats for `textf`, whose format is the argument at `position`. A fraction is cut for `%d`, and nil shows as `--`.
 #[inline(always)]
 pub(super) fn textf(call: &Call<'_>, format: &[u8], mut position: usize, out: &mut Vec<u8>) -> Result<()> {
-    let limit = limits::TEXT_BYTES;
     let convert = |spec: &FormatSpec, spelling: &[u8], out: &mut Vec<u8>| {
         position += 1;
-        if position > call.argument_count() || write_common(spec, call.slot(position), out) == Formatted::NeedsLua {
+        if position > call.argument_count() || write_common(spec, call.slot(position), out) == Formatted::Declined {
             write_uncommon(call, spec, spelling, position, out)?;
         }
-        Ok(out.len() <= limit)
+        check_length(out)?;
+        Ok(Formatted::Done)
     };
-    if format.len() > limit || !format::each(format, out, convert)? {
-        fail!(LimitExceeded, "the text is over the limit of {limit} bytes; draw a part of it");
+    check_length(format)?;
+    format::each_conversion(format, out, convert)?;
+    Ok(())
+}
+
+#[inline(always)]
+fn check_length(text: &[u8]) -> Result<()> {
+    if text.len() > limits::TEXT_BYTES {
+        fail!(LimitExceeded, "the text is over the limit of {} bytes; draw a part of it", limits::TEXT_BYTES);
     }
     Ok(())
 }

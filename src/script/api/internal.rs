@@ -6,12 +6,13 @@ use std::path::Path;
 use super::format;
 use super::list::internal_bindings;
 use crate::error::{ErrorKind, Result, error, fail};
+use crate::format::Formatted;
 use crate::limits;
 use crate::script::args::to_lua;
 use crate::script::files::LuaFile;
 use crate::script::location::located;
 use crate::script::output::OutputFilter;
-use crate::script::raw::{Formatted, LuaType, LuaValue, Return};
+use crate::script::raw::{LuaType, LuaValue, Return};
 use crate::script::runtime::{Call, CallSite, PreludeExports, needs_draw};
 
 /// Lua's bytecode starts with this.
@@ -40,7 +41,7 @@ internal_bindings! {
 fn string_format(call: &Call<'_>) -> Result<Return> {
     match call.with_scratch(|text| format::string_format(call, text)) {
         Formatted::Done => Ok(Return::ScratchText),
-        Formatted::NeedsLua => Ok(Return::CallOriginal),
+        Formatted::Declined => Ok(Return::CallOriginal),
     }
 }
 

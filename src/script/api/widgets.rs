@@ -4,11 +4,11 @@ use super::list::bindings;
 use super::tables;
 use crate::color::Color;
 use crate::error::{Result, fail};
-use crate::limits::TOAST_SECONDS;
 use crate::script::args::Seconds;
 use crate::script::raw::{LuaType, LuaValue, Return};
 use crate::script::runtime::{Call, Slot};
 use crate::store::Value;
+use crate::ui::TOAST_SECONDS;
 use crate::ui::{Graph, MAX_COLUMNS, Panel};
 
 const LOG_LINES: u32 = 8;

@@ -22,5 +22,5 @@ pub(super) use self::call::{Call, Parameter, Return, Signature};
 pub(super) use self::slot::{LuaType, Slot};
 pub(super) use self::stack::{Stack, TableEntry};
 pub(super) use self::stop::StopSwitch;
-pub(super) use self::value::{Formatted, LuaValue, Reference};
+pub(super) use self::value::{LuaValue, Reference};
 pub(super) use self::vm::{Failure, Vm};

@@ -5,8 +5,9 @@ use std::ffi::c_int;
 use mlua::ffi;
 
 use super::stack::Stack;
-use super::value::{Formatted, LuaValue, Reference};
+use super::value::{LuaValue, Reference};
 use crate::error::Result;
+use crate::format::Formatted;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum LuaType {

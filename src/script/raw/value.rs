@@ -4,7 +4,7 @@ use std::ffi::c_int;
 
 use mlua::ffi::{self, lua_State};
 
-use crate::format;
+use crate::format::{self, Formatted};
 
 /// A value that needs no Lua state of its own.
 #[derive(Clone, Copy)]
@@ -21,21 +21,6 @@ pub enum LuaValue<'a> {
 /// A Lua value that is kept for as long as its state lives.
 #[derive(Clone, Copy)]
 pub struct Reference(pub(super) c_int);
-
-/// How a fast way of making text went.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Formatted {
-    Done,
-    /// The case is a rare one, which is left to Lua's own function.
-    NeedsLua,
-}
-
-impl Formatted {
-    #[inline(always)]
-    pub fn done_if(is_done: bool) -> Self {
-        if is_done { Self::Done } else { Self::NeedsLua }
-    }
-}
 
 impl<'a> LuaValue<'a> {
     /// A number, as an integer if it is whole.
@@ -61,8 +46,8 @@ impl<'a> LuaValue<'a> {
             Self::Bool(false) => out.extend(b"false"),
             Self::Bytes(bytes) => out.extend(bytes),
             Self::Integer(integer) => format::write_integer(integer, out),
-            Self::Number(number) => return Formatted::done_if(format::write_float(number, out)),
-            Self::NewTable(_) => return Formatted::NeedsLua,
+            Self::Number(number) => return format::write_float(number, out),
+            Self::NewTable(_) => return Formatted::Declined,
         }
         Formatted::Done
     }
