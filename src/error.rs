@@ -141,7 +141,6 @@ macro_rules! error {
     ($kind:ident, $($format:tt)*) => {
         $crate::error::Error::with_kind($crate::error::ErrorKind::$kind, format!($($format)*))
     };
-    ($($format:tt)*) => { $crate::error::Error::new(format!($($format)*)) };
 }
 
 /// Returns early with an [`Error`] made from a kind and a format string.

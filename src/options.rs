@@ -7,6 +7,7 @@ use crate::canvas::Capacity;
 use crate::error::printable;
 use crate::limits;
 use crate::store::Store;
+use crate::sys::stdio;
 
 /// A function that takes text. It may be called from any thread.
 pub type Callback = Arc<dyn Fn(&[u8]) + Send + Sync>;
@@ -22,11 +23,19 @@ pub struct OptionNames {
     pub time_limit: &'static str,
     /// For [`Options::memory_limit`].
     pub memory_limit: &'static str,
+    /// For a host that can also run a program: what its user writes before one. A script that fails to compile, and
+    /// is not named as Lua, then gets that as a hint.
+    pub program_separator: Option<&'static str>,
 }
 
 impl Default for OptionNames {
     fn default() -> Self {
-        Self { trust: "Options::trust", time_limit: "Options::time_limit", memory_limit: "Options::memory_limit" }
+        Self {
+            trust: "Options::trust",
+            time_limit: "Options::time_limit",
+            memory_limit: "Options::memory_limit",
+            program_separator: None,
+        }
     }
 }
 
@@ -82,10 +91,7 @@ impl Options {
         let message = printable(message);
         match &self.on_message {
             Some(on_message) => on_message(message.as_bytes()),
-            #[cfg(feature = "lua")]
-            None => crate::sys::file::write_standard_error(format!("{message}\n").as_bytes()),
-            #[cfg(not(feature = "lua"))]
-            None => eprintln!("{message}"),
+            None => stdio::write_standard_error(format!("{message}\n").as_bytes()),
         }
     }
 
@@ -94,7 +100,7 @@ impl Options {
     pub(crate) fn print(&self, text: &[u8]) {
         match &self.on_print {
             Some(on_print) => on_print(text),
-            None => crate::sys::file::write_standard_output(text),
+            None => stdio::write_standard_output(text),
         }
     }
 

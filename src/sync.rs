@@ -6,6 +6,7 @@ use std::thread::{self, JoinHandle};
 use std::time::Instant;
 
 use crate::error::{Error, Result};
+use crate::sys::signal_mask::starting_deaf_threads;
 
 /// Locks a mutex, also after another thread panicked with it: a HUD with odd data beats a dead host.
 #[inline]
@@ -13,8 +14,13 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Starts a named thread.
+/// Starts a named thread, which takes none of the host's signals.
 pub(crate) fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<JoinHandle<()>> {
+    starting_deaf_threads(|| spawn_for_programs(name, work))
+}
+
+/// Starts a named thread that may run programs. They inherit its signal mask, so it keeps the caller's.
+pub(crate) fn spawn_for_programs(name: &str, work: impl FnOnce() + Send + 'static) -> Result<JoinHandle<()>> {
     let builder = thread::Builder::new().name(format!("luahud-{name}"));
     builder.spawn(work).map_err(|cause| Error::io("cannot start a thread", cause))
 }

@@ -16,6 +16,7 @@ const OPTION_NAMES: OptionNames = OptionNames {
     trust: "luahud_options.trust",
     time_limit: "luahud_options.time_limit_ms",
     memory_limit: "luahud_options.memory_limit_mb",
+    program_separator: None,
 };
 
 /// How to open a HUD. Zero is the default of every field, and gives an overlay on the primary monitor. A field that

@@ -88,7 +88,12 @@ impl ScriptLimits {
             trust: self.trust,
             time_limit: Duration::from_millis(self.time_limit.into()),
             memory_limit: (self.memory_limit as usize) << 20,
-            names: OptionNames { trust: "--trust", time_limit: "--time-limit", memory_limit: "--memory-limit" },
+            names: OptionNames {
+                trust: "--trust",
+                time_limit: "--time-limit",
+                memory_limit: "--memory-limit",
+                program_separator: Some("--"),
+            },
             ..Options::default()
         }
     }

@@ -30,23 +30,23 @@ pub struct Client(PerProcess<OutboxOwner>);
 impl Client {
     /// A client of the overlay with this name, usually [`DEFAULT_NAME`](super::DEFAULT_NAME).
     pub fn new(name: &str) -> Self {
-        Self::start(Target::Named(name.to_owned()))
+        Self::start(Recipient::Named(name.to_owned()))
     }
 
     /// A client of whatever reads the other end of `stream`.
     pub fn to(stream: LocalStream) -> Self {
-        Self::start(Target::Stream(Arc::new(stream)))
+        Self::start(Recipient::Stream(Arc::new(stream)))
     }
 
-    fn start(target: Target) -> Self {
-        let outbox = Outbox::new(target, Delivery::ByThread);
+    fn start(target: Recipient) -> Self {
+        let outbox = Outbox::new(target, SendTiming::ByThread);
         outbox.start_thread(&mut lock(&outbox.queue));
         Self(PerProcess::new(OutboxOwner(outbox)))
     }
 
     fn outbox(&self) -> &Arc<Outbox> {
         let OutboxOwner(outbox) =
-            self.0.get(|OutboxOwner(parents)| OutboxOwner(Outbox::new(parents.target.clone(), Delivery::AtOnce)));
+            self.0.get(|OutboxOwner(parents)| OutboxOwner(Outbox::new(parents.target.clone(), SendTiming::AtOnce)));
         outbox
     }
 
@@ -80,13 +80,13 @@ impl Client {
 }
 
 #[derive(Clone)]
-enum Target {
+enum Recipient {
     Named(String),
     Stream(Arc<LocalStream>),
 }
 
 #[derive(PartialEq)]
-enum Delivery {
+enum SendTiming {
     /// Every line goes through the queue, so the caller makes no system call.
     ByThread,
     /// A line is written by its caller if the socket has room. Forked children tend to end with `_exit`, which would
@@ -96,12 +96,12 @@ enum Delivery {
 
 /// The lines of one process, on their way out.
 struct Outbox {
-    target: Target,
-    delivery: Delivery,
+    target: Recipient,
+    timing: SendTiming,
     queue: Mutex<Queue>,
     queue_changed: Condvar,
     /// The thread locks this only while the queue says that it is sending, so a caller never waits for it.
-    link: Mutex<Link>,
+    link: Mutex<ClientLink>,
 }
 
 /// Closes the outbox when the client is dropped, which ends the thread that shares it.
@@ -134,18 +134,18 @@ impl Queue {
 }
 
 #[derive(Default)]
-struct Link {
+struct ClientLink {
     stream: Option<Arc<LocalStream>>,
     last_try: Option<Instant>,
 }
 
-impl Link {
+impl ClientLink {
     /// The stream, after connecting if that is due.
-    fn stream(&mut self, target: &Target) -> Option<&LocalStream> {
+    fn stream(&mut self, target: &Recipient) -> Option<&LocalStream> {
         if self.stream.is_none() && self.last_try.is_none_or(|time| time.elapsed() >= RETRY_TIME) {
             self.stream = match target {
-                Target::Named(name) => super::socket::connect_without_waiting(name).map(Arc::new),
-                Target::Stream(stream) => Some(stream.clone()),
+                Recipient::Named(name) => super::socket::connect_without_waiting(name).map(Arc::new),
+                Recipient::Stream(stream) => Some(stream.clone()),
             };
             self.last_try = Some(Instant::now());
         }
@@ -154,10 +154,10 @@ impl Link {
 }
 
 impl Outbox {
-    fn new(target: Target, delivery: Delivery) -> Arc<Self> {
+    fn new(target: Recipient, timing: SendTiming) -> Arc<Self> {
         Arc::new(Self {
             target,
-            delivery,
+            timing,
             queue: Mutex::default(),
             queue_changed: Condvar::new(),
             link: Mutex::default(),
@@ -185,7 +185,7 @@ impl Outbox {
         if !was_idle {
             return;
         }
-        if self.delivery == Delivery::AtOnce {
+        if self.timing == SendTiming::AtOnce {
             self.send_what_fits(&mut queue.bytes);
             if queue.is_empty() {
                 return;

@@ -11,7 +11,7 @@ use super::command::RepeatedCommand;
 use super::{Feed, tail};
 use crate::error::{Error, Result};
 use crate::store::Store;
-use crate::sync::spawn;
+use crate::sync::{spawn, spawn_for_programs};
 use crate::sys::file::Access;
 use crate::sys::wait::Flag;
 
@@ -81,7 +81,7 @@ impl SourceContext {
 
 impl Source {
     /// `access` says which files a tail may read. It is checked each time that the path is opened.
-    pub fn start_with(spec: SourceSpec, store: &Store, access: Access) -> Result<Self> {
+    pub fn start(spec: SourceSpec, store: &Store, access: Access) -> Result<Self> {
         let (keep_running, threads_keep_running) = mpsc::channel();
         let (catching_up, caught_up) = mpsc::channel();
         let mut context = SourceContext {
@@ -97,7 +97,7 @@ impl Source {
                 let flag = Arc::new(Flag::new().map_err(|cause| Error::io("cannot start a source", cause))?);
                 stop_flag = Some(flag.clone());
                 let command = RepeatedCommand { argv, folder, every, stop_flag: flag };
-                spawn("command", move || _ = command.run(&mut context))?
+                spawn_for_programs("command", move || _ = command.run(&mut context))?
             }
         };
         if store.is_simulated() {

@@ -29,7 +29,7 @@ pub fn sample_system(store: &Store, process: Option<u32>) {
 
 pub(super) fn sample_with(store: &Store, tree: Option<ProcessTree>) {
     store.set_sample_request(|| {
-        let trigger = Trigger {
+        let trigger = SampleTrigger {
             store: store.downgrade(),
             generation: Generation::current(),
             is_requested: Arc::default(),
@@ -40,15 +40,15 @@ pub(super) fn sample_with(store: &Store, tree: Option<ProcessTree>) {
 }
 
 /// Dropped once the sample is in the store.
-type Request = mpsc::Sender<()>;
+type SampleRequest = mpsc::Sender<()>;
 
 enum SamplerThread {
     NotStarted(Option<ProcessTree>),
-    Running(mpsc::Sender<Request>),
+    Running(mpsc::Sender<SampleRequest>),
 }
 
 /// Turns reads of the built-in keys into at most one sample in each period.
-struct Trigger {
+struct SampleTrigger {
     store: WeakStore,
     /// A forked child has no sampler's thread, and may have its locks held.
     generation: Generation,
@@ -57,7 +57,7 @@ struct Trigger {
     thread: Mutex<SamplerThread>,
 }
 
-impl Trigger {
+impl SampleTrigger {
     fn request_sample(&self) {
         if self.generation.has_forked() || self.is_requested.swap(true, Relaxed) {
             return;
@@ -77,7 +77,7 @@ impl Trigger {
         }
     }
 
-    fn start_thread(&self, tree: Option<ProcessTree>) -> mpsc::Sender<Request> {
+    fn start_thread(&self, tree: Option<ProcessTree>) -> mpsc::Sender<SampleRequest> {
         let (requests, incoming) = mpsc::channel();
         let weak_store = self.store.clone();
         let is_requested = self.is_requested.clone();

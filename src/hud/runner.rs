@@ -10,7 +10,7 @@ use super::reload::{Trial, Version};
 use super::script_list::ScriptEntry;
 use crate::feed::Source;
 use crate::keys::Hotkey;
-use crate::script::{Environment, Event, Fault, FrameInfo, ReadMode, Script, Severity, VersionId};
+use crate::script::{Environment, Fault, FrameInfo, HandlerEvent, ReadMode, Script, Severity, VersionId};
 use crate::sync::lock;
 use crate::sys::file::Access;
 
@@ -125,9 +125,9 @@ impl ScriptRunner {
         script.start_frame(work.info.time);
         handle_lines(script, &self.entry, &self.environment, faults)?;
         for &key in work.presses {
-            script.handle(Event::Key(key), faults)?;
+            script.handle(HandlerEvent::Key(key), faults)?;
         }
-        script.handle(Event::Tick, faults)?;
+        script.handle(HandlerEvent::Tick, faults)?;
         if !work.is_shown || self.has_drawn_this_frame {
             return Ok(());
         }
@@ -268,7 +268,7 @@ impl ScriptRunner {
             {
                 options.report(&format!("luahud: hud.tail is waiting for {}", path.display()));
             }
-            match Source::start_with(spec, &options.store, access) {
+            match Source::start(spec, &options.store, access) {
                 Ok(source) => entry.sources.push(source),
                 Err(error) => options.store.notify(error.message()),
             }
@@ -293,7 +293,7 @@ fn handle_lines(
     while lock(entry).next_line < end && (start.elapsed() < LINES_TIME || store.is_simulated()) {
         let lines = store.received_since(&mut lock(entry).next_line, LINES_AT_ONCE);
         for line in &lines {
-            script.handle(Event::Line(line), faults)?;
+            script.handle(HandlerEvent::Line(line), faults)?;
         }
     }
     Ok(())

@@ -51,7 +51,7 @@ impl ScriptRunners {
             let exempt_timer = self.ui.borrow().canvas.typesetter.fonts.exempt_timer.clone();
             Rc::new(Environment {
                 ui: self.ui.clone(),
-                watchdog: Watchdog::new(options.time_limit, exempt_timer, self.on_stuck.clone()),
+                watchdog: Watchdog::new(&options, exempt_timer, self.on_stuck.clone()),
                 options,
                 watcher: self.list.watcher.clone(),
                 host_functions: RefCell::default(),

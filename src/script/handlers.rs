@@ -9,7 +9,7 @@ const TIME_TOLERANCE: f64 = 1e-9;
 
 /// Something that handlers wait for.
 #[derive(Clone, Copy)]
-pub(crate) enum Event<'a> {
+pub(crate) enum HandlerEvent<'a> {
     /// A frame has begun.
     Tick,
     Line(&'a str),
@@ -31,17 +31,17 @@ pub(super) struct Handler {
 
 impl Handler {
     /// The function to call, if the event is for this handler. A timer moves on to its next time.
-    pub fn take_event(&mut self, event: Event<'_>, time: f64) -> Option<Reference> {
+    pub fn take_event(&mut self, event: HandlerEvent<'_>, time: f64) -> Option<Reference> {
         match (&mut self.trigger, event) {
-            (Trigger::Every { seconds, due }, Event::Tick) if time + TIME_TOLERANCE >= *due => {
+            (Trigger::Every { seconds, due }, HandlerEvent::Tick) if time + TIME_TOLERANCE >= *due => {
                 *due += *seconds;
                 // A timer that has fallen behind does not try to catch up.
                 if *due <= time {
                     *due = time + *seconds;
                 }
             }
-            (Trigger::Line, Event::Line(_)) => {}
-            (Trigger::Key(wanted), Event::Key(pressed)) if *wanted == pressed => {}
+            (Trigger::Line, HandlerEvent::Line(_)) => {}
+            (Trigger::Key(wanted), HandlerEvent::Key(pressed)) if *wanted == pressed => {}
             _ => return None,
         }
         Some(self.function)

@@ -35,7 +35,7 @@ mod watchdog;
 pub(crate) use self::environment::{Environment, HostFunction};
 pub(crate) use self::fault::{Fault, Severity};
 pub(crate) use self::files::{ScriptFiles, ScriptOrigin};
-pub(crate) use self::handlers::Event;
+pub(crate) use self::handlers::HandlerEvent;
 pub(crate) use self::loader::ReadMode;
 pub(crate) use self::snapshot::StateSnapshot;
 pub(crate) use self::version::{FrameInfo, Script, with_script_guards};

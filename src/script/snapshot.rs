@@ -72,7 +72,7 @@ impl StateSnapshot {
 
 /// Copies what is plain data, and describes what is not.
 pub(super) fn copy_state<D>(state: Slot<'_, D>) -> CopiedState {
-    let mut copier = Copier::default();
+    let mut copier = StateCopier::default();
     if !state.is(LuaType::Table) {
         copier.omit(&format!("is {}, and must be a table", state.description()));
     }
@@ -90,7 +90,7 @@ pub(super) fn copy_state<D>(state: Slot<'_, D>) -> CopiedState {
 }
 
 #[derive(Default)]
-struct Copier {
+struct StateCopier {
     snapshot: StateSnapshot,
     /// Each table that has been met, by its address.
     table_numbers: FxHashMap<usize, u32>,
@@ -105,7 +105,7 @@ struct Copier {
     omissions: Vec<String>,
 }
 
-impl Copier {
+impl StateCopier {
     /// Copies one field of the root, or nothing of it.
     fn copy_field<D>(&mut self, key: Slot<'_, D>, value: Slot<'_, D>) {
         let tables_before = self.snapshot.inner_tables;

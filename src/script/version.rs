@@ -8,7 +8,7 @@ use super::environment::Environment;
 use super::explain::{PRELUDE_NAME, explain_failure, explain_timeout};
 use super::fault::{Fault, Severity};
 use super::files::{ScriptFiles, ScriptOrigin};
-use super::handlers::{Event, Trigger};
+use super::handlers::{HandlerEvent, Trigger};
 use super::loader::{Loader, ReadMode};
 use super::raw::{Failure, LuaValue, Reference, Vm};
 use super::runtime::{Phase, Runtime, Slot};
@@ -27,9 +27,14 @@ const SANDBOX: &str = include_str!("sandbox.lua");
 /// How long a warning stays on screen.
 const WARNING_SECONDS: f64 = 10.0;
 
-/// Runs `work`, which calls or drops scripts, so that the calling thread can survive whatever they do.
+/// Lua stops at 200 nested native calls. This is twice what those were found to take in an unoptimised build.
+const NEEDED_STACK_BYTES: usize = 1536 << 10;
+
+/// Runs `work`, which calls or drops scripts, so that a loop in one can be stopped and a recursion has room to fail.
+///
+/// A thread with less stack left than that needs gets another for the while.
 pub(crate) fn with_script_guards<T>(work: impl FnOnce() -> T) -> T {
-    with_interrupts_allowed(work)
+    with_interrupts_allowed(|| stacker::maybe_grow(NEEDED_STACK_BYTES, NEEDED_STACK_BYTES, work))
 }
 
 /// What a script is told about a frame.
@@ -162,9 +167,9 @@ impl Script {
     }
 
     /// Calls the handlers of an event. Their errors go to `faults`, but for a fatal one, which ends the work.
-    pub fn handle(&mut self, event: Event<'_>, faults: &mut Vec<Fault>) -> Result<(), Fault> {
+    pub fn handle(&mut self, event: HandlerEvent<'_>, faults: &mut Vec<Fault>) -> Result<(), Fault> {
         let time = self.runtime().time.get();
-        let argument = if let Event::Line(line) = event { Some(LuaValue::text(line)) } else { None };
+        let argument = if let HandlerEvent::Line(line) = event { Some(LuaValue::text(line)) } else { None };
         // A handler may add others, which wait for the next event.
         let count = self.runtime().handlers.borrow().len();
         for index in 0..count {

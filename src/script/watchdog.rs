@@ -17,8 +17,9 @@ use std::time::{Duration, Instant};
 use super::raw::StopSwitch;
 use crate::error::{Result, fail};
 use crate::limits;
-use crate::sync::{ExemptTimer, lock, spawn};
-use crate::sys::thread::{Delivery, Thread};
+use crate::options::Options;
+use crate::sync::{ExemptTimer, lock, spawn, spawn_for_programs};
+use crate::sys::thread::{InterruptOutcome, Thread};
 
 const SHORTEST_SLEEP: Duration = Duration::from_millis(2);
 const LONGEST_SLEEP: Duration = Duration::from_millis(100);
@@ -90,7 +91,7 @@ struct WatchShared {
 
 pub(crate) struct Watchdog {
     shared: Arc<WatchShared>,
-    monitor: Option<JoinHandle<()>>,
+    own_thread: Option<JoinHandle<()>>,
     /// A watchdog interrupts the thread that made it, so it must stay on that thread.
     _not_send: PhantomData<*const ()>,
 }
@@ -105,18 +106,22 @@ impl Drop for WatchGuard<'_> {
 }
 
 impl Watchdog {
-    /// Watches the calling thread. No budget may be shorter than `shortest_budget`.
-    pub fn new(shortest_budget: Duration, exempt_timer: ExemptTimer, on_stuck: StuckHandler) -> Self {
+    /// Watches the calling thread. No budget may be shorter than the time limit.
+    pub fn new(options: &Options, exempt_timer: ExemptTimer, on_stuck: StuckHandler) -> Self {
+        let may_run_programs = options.trust && on_stuck.abandons_thread;
         let shared = Arc::<WatchShared>::default();
-        let monitor = Monitor {
+        let own_thread = WatchdogThread {
             shared: shared.clone(),
             thread: Thread::current(),
-            longest_sleep: shortest_budget.clamp(SHORTEST_SLEEP, LONGEST_SLEEP),
+            longest_sleep: options.time_limit.clamp(SHORTEST_SLEEP, LONGEST_SLEEP),
             exempt_timer,
             exempt_before: Duration::ZERO,
             on_stuck,
         };
-        Self { shared, monitor: spawn("watchdog", move || monitor.run()).ok(), _not_send: PhantomData }
+        // A thread that takes over from a stuck one is started from the watchdog's, and may run programs.
+        let run = move || own_thread.run();
+        let own_thread = if may_run_programs { spawn_for_programs("watchdog", run) } else { spawn("watchdog", run) };
+        Self { shared, own_thread: own_thread.ok(), _not_send: PhantomData }
     }
 
     /// Runs `call`, and turns the switch on if it passes its budget.
@@ -127,7 +132,7 @@ impl Watchdog {
         stop_switch: Arc<StopSwitch>,
         call: impl FnOnce() -> T,
     ) -> Result<Watched<T>> {
-        if self.monitor.is_none() || self.is_abandoned() {
+        if self.own_thread.is_none() || self.is_abandoned() {
             fail!(InvalidState, "cannot start the thread that guards scripts");
         }
         stop_switch.turn_off();
@@ -160,13 +165,13 @@ impl Drop for Watchdog {
     fn drop(&mut self) {
         lock(&self.shared.state).is_closed = true;
         self.shared.closed.notify_all();
-        if let Some(monitor) = self.monitor.take() {
-            let _ = monitor.join();
+        if let Some(own_thread) = self.own_thread.take() {
+            let _ = own_thread.join();
         }
     }
 }
 
-/// How the script's thread spent one sleep of the monitor.
+/// How the script's thread spent one sleep of the watchdog.
 struct Interval {
     length: Duration,
     computed: Duration,
@@ -196,7 +201,7 @@ impl RunningCall {
 }
 
 /// The watchdog's own thread.
-struct Monitor {
+struct WatchdogThread {
     shared: Arc<WatchShared>,
     /// The thread that runs scripts.
     thread: Thread,
@@ -207,7 +212,7 @@ struct Monitor {
     on_stuck: StuckHandler,
 }
 
-impl Monitor {
+impl WatchdogThread {
     fn run(mut self) {
         let shared = self.shared.clone();
         let mut state = lock(&shared.state);
@@ -232,8 +237,8 @@ impl Monitor {
             if !call.has_been_interrupted {
                 // SAFETY: the call cannot end while we hold the lock, so its thread is alive, and is the script's own.
                 // `turn_on` is made for a signal handler.
-                let delivery = unsafe { self.thread.interrupt(LONGEST_SLEEP, &|| call.stop_switch.turn_on()) };
-                call.has_been_interrupted = delivery == Delivery::Done;
+                let outcome = unsafe { self.thread.interrupt(LONGEST_SLEEP, &|| call.stop_switch.turn_on()) };
+                call.has_been_interrupted = outcome == InterruptOutcome::Done;
             }
             if call.overdue >= limits::STUCK_TIME && call.timeout != Some(Timeout::Stuck) {
                 call.timeout = Some(Timeout::Stuck);

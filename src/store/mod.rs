@@ -48,7 +48,7 @@ enum Clock {
 /// Asks for fresh values of the built-in keys.
 type SampleRequest = Box<dyn Fn() + Send + Sync>;
 
-struct Shared {
+struct StoreShared {
     table: PerProcess<Mutex<Table>>,
     clock: Clock,
     /// The store that a draft reads through to.
@@ -59,7 +59,7 @@ struct Shared {
 
 /// A handle that does not keep its store alive.
 #[derive(Clone)]
-pub(crate) struct WeakStore(Weak<Shared>);
+pub(crate) struct WeakStore(Weak<StoreShared>);
 
 impl WeakStore {
     pub fn upgrade(&self) -> Option<Store> {
@@ -80,7 +80,7 @@ impl WeakStore {
 /// assert_eq!(store.get("player.hp"), Some(Value::Integer(80)));
 /// ```
 #[derive(Clone)]
-pub struct Store(Arc<Shared>);
+pub struct Store(Arc<StoreShared>);
 
 impl Default for Store {
     fn default() -> Self {
@@ -101,7 +101,7 @@ impl Store {
 
     fn with(clock: Clock, parent: Option<Self>) -> Self {
         let table = PerProcess::new(Mutex::default());
-        Self(Arc::new(Shared { table, clock, parent, sample_request: OnceLock::new() }))
+        Self(Arc::new(StoreShared { table, clock, parent, sample_request: OnceLock::new() }))
     }
 
     /// The store's clock, in seconds.

@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 use std::fs::{File, Metadata};
-use std::io::{self, Write};
+use std::io;
 use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{FileTypeExt, MetadataExt, OpenOptionsExt};
@@ -109,35 +109,4 @@ impl Fingerprint {
 /// A path as Lua and C give one.
 pub(crate) fn path_from_bytes(bytes: &[u8]) -> &Path {
     Path::new(OsStr::from_bytes(bytes))
-}
-
-/// Writes to the process's standard output. A reader that has left is no error, and raises no signal in the host.
-pub(crate) fn write_standard_output(bytes: &[u8]) {
-    let _ = without_broken_pipe_signal(|| {
-        let mut output = io::stdout().lock();
-        output.write_all(bytes)?;
-        output.flush()
-    });
-}
-
-/// As [`write_standard_output`], to standard error.
-pub(crate) fn write_standard_error(bytes: &[u8]) {
-    let _ = without_broken_pipe_signal(|| io::stderr().write_all(bytes));
-}
-
-/// Runs `write` with SIGPIPE blocked, and takes back the one that it raises. A C host dies of that signal by default.
-fn without_broken_pipe_signal(write: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
-    // SAFETY: zeroes are a valid set of signals and a valid time, and each pointer is null or to a live local.
-    unsafe {
-        let mut broken_pipe: libc::sigset_t = std::mem::zeroed();
-        let mut mask_before: libc::sigset_t = std::mem::zeroed();
-        libc::sigaddset(&mut broken_pipe, libc::SIGPIPE);
-        libc::pthread_sigmask(libc::SIG_BLOCK, &broken_pipe, &mut mask_before);
-        let result = write();
-        if result.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
-            libc::sigtimedwait(&broken_pipe, std::ptr::null_mut(), &std::mem::zeroed());
-        }
-        libc::pthread_sigmask(libc::SIG_SETMASK, &mask_before, std::ptr::null_mut());
-        result
-    }
 }

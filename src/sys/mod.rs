@@ -5,6 +5,7 @@
 pub(crate) mod clock;
 #[cfg(feature = "lua")]
 pub(crate) mod file;
+pub(crate) mod fontconfig;
 pub(crate) mod fork;
 #[cfg(all(feature = "lua", feature = "window"))]
 pub(crate) mod memory;
@@ -13,7 +14,9 @@ pub(crate) mod per_process;
 pub(crate) mod process;
 pub(crate) mod procfs;
 pub(crate) mod pty;
+pub(crate) mod signal_mask;
 pub(crate) mod socket;
+pub(crate) mod stdio;
 #[cfg(feature = "lua")]
 pub(crate) mod stream;
 #[cfg(feature = "lua")]

@@ -6,11 +6,10 @@ use fontique::{
 };
 
 use super::face::FontFile;
-#[cfg(target_os = "linux")]
-use super::fontconfig::Fontconfig;
 use super::unicode;
 use super::variant::FontVariant;
 use crate::error::{Result, excerpt, fail, nearest};
+use crate::sys::fontconfig::Fontconfig;
 
 /// No family has a longer name. fontconfig ignores spaces, so a name that it accepts could be of any length.
 const MAX_NAME_BYTES: usize = 256;
@@ -21,7 +20,6 @@ pub(super) struct InstalledFonts {
     collection: Collection,
     files: SourceCache,
     /// This is loaded for the first name that is no installed family's.
-    #[cfg(target_os = "linux")]
     fontconfig: std::cell::LazyCell<Option<Fontconfig>>,
 }
 
@@ -56,7 +54,6 @@ impl InstalledFonts {
         Self {
             collection: Collection::new(CollectionOptions { shared: false, system_fonts: true }),
             files: SourceCache::default(),
-            #[cfg(target_os = "linux")]
             fontconfig: std::cell::LazyCell::new(Fontconfig::load),
         }
     }
@@ -80,7 +77,6 @@ impl InstalledFonts {
         if let Some(generic) = GenericFamily::parse(name) {
             return self.collection.generic_families(generic).next();
         }
-        #[cfg(target_os = "linux")]
         if let Some(substitute) = self.fontconfig.as_ref()?.matching_family(name) {
             return self.collection.family_id(&substitute);
         }

@@ -24,8 +24,6 @@ pub(crate) mod ansi;
 mod blocks;
 mod face;
 mod faces;
-#[cfg(target_os = "linux")]
-mod fontconfig;
 mod fonts;
 mod glyph;
 mod installed;

@@ -20,6 +20,7 @@ use crate::options::Options;
 use crate::store::Store;
 use crate::sync::{lock, spawn};
 use crate::sys::file::Fingerprint;
+use crate::sys::signal_mask::starting_deaf_threads;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 /// Many files are polled less often, so that each one adds this to the interval.
@@ -176,6 +177,6 @@ impl Watcher {
         };
         // Without this mask, our own reading would count as an event.
         let kinds = EventKindMask::CREATE | EventKindMask::MODIFY_NAME | EventKindMask::ACCESS_CLOSE;
-        RecommendedWatcher::new(on_event, Config::default().with_event_kinds(kinds))
+        starting_deaf_threads(|| RecommendedWatcher::new(on_event, Config::default().with_event_kinds(kinds)))
     }
 }

@@ -3,6 +3,7 @@
 #define _DEFAULT_SOURCE
 #include "offscreen.h"
 
+#include <dirent.h>
 #include <pthread.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -125,6 +126,31 @@ static void signals(void) {
     CHECK(luahud_get(hud, "printed", 0) == 1);
 }
 
+static bool blocks_term(const char *task) {
+    char path[300], line[128];
+    snprintf(path, sizeof path, "/proc/self/task/%s/status", task);
+    FILE *status = fopen(path, "r");
+    unsigned long long mask = 0;
+    while (fgets(line, sizeof line, status) && sscanf(line, "SigBlk: %llx", &mask) != 1) continue;
+    fclose(status);
+    return mask >> (SIGTERM - 1) & 1;
+}
+
+/* A host that waits for its signals on one thread must not lose them to another. */
+static void threads(void) {
+    luahud *hud = open_in_frame();
+    WORKS(luahud_add_script(hud, "hud.lua"));
+    WORKS(luahud_draw(hud, WIDTH, HEIGHT, 1));
+    DIR *tasks = opendir("/proc/self/task");
+    int others = 0;
+    for (struct dirent *task; (task = readdir(tasks));) {
+        if (task->d_name[0] == '.') continue;
+        CHECK(blocks_term(task->d_name) == (atoi(task->d_name) != getpid()));
+        others++;
+    }
+    CHECK(others > 3);
+}
+
 static void forking(void) {
     luahud *hud = open_in_frame();
     WORKS(luahud_add_source(hud, "hud.lua", "function draw() while hud.get('is_child') do end end"));
@@ -147,7 +173,8 @@ int main(int count, char **arguments) {
     const struct {
         const char *name;
         void (*run)(void);
-    } checks[] = {{"reading", reading}, {"options", options}, {"versions", versions}, {"signals", signals}, {"forking", forking}};
+    } checks[] = {{"reading", reading}, {"options", options}, {"versions", versions}, {"signals", signals}, {"threads", threads},
+                  {"forking", forking}};
     for (size_t index = 0; count == 2 && index < sizeof checks / sizeof *checks; index++) {
         if (!strcmp(arguments[1], checks[index].name)) {
             checks[index].run();

@@ -128,7 +128,7 @@ fn c_draws_what_lua_does() {
 
 #[track_caller]
 fn careful_host(check: &str) -> Outcome {
-    let scratch = Scratch::default();
+    let scratch = Scratch::with("hud.tail('log') function draw() hud.get('sys.cpu') end");
     run(scratch.command(scratch.compile("tests/hosts/careful.c", "egl gl", "-pthread")).arg(check)).succeeded()
 }
 
@@ -150,6 +150,11 @@ fn a_host_that_was_compiled_with_smaller_structs_keeps_working() {
 #[test]
 fn a_hosts_signals_are_left_alone_and_a_closed_output_does_not_kill_it() {
     careful_host("signals");
+}
+
+#[test]
+fn no_thread_of_the_library_takes_the_hosts_signals() {
+    careful_host("threads");
 }
 
 #[test]

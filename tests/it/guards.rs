@@ -1,8 +1,9 @@
 //! Scripts that run away or get stuck.
 
 use std::process::Stdio;
+use std::sync::Arc;
 
-use luahud::Options;
+use luahud::{Hud, Options, View};
 use rustix::process::Signal;
 
 use crate::harness::{Live, check};
@@ -204,4 +205,25 @@ fn the_overlay_outlives_stuck_calls_up_to_their_cap() {
     assert_eq!([desktop.scratch.get("kept"), desktop.scratch.get("born")], ["7", "red"]);
     overlay.signal(Signal::INT);
     assert!(overlay.wait().success());
+}
+
+#[test]
+fn deep_recursion_on_a_small_stack_is_an_error() {
+    for recursion in [
+        "local function deeper() string.gsub('a', 'a', deeper) end deeper()",
+        "local function deeper() text(0, 0, setmetatable({}, { __tostring = deeper })) end deeper()",
+        "local function deeper() textf(0, 0, nil, '%q%s', 1, setmetatable({}, { __tostring = deeper })) end deeper()",
+        "local function deeper() ui.table { { setmetatable({}, { __tostring = deeper }) } } end deeper()",
+        "local function deeper() coroutine.wrap(deeper)() end deeper()",
+        "assert(load('return ' .. ('('):rep(999)))",
+    ] {
+        let host = move || {
+            let time_limit = std::time::Duration::from_secs(60);
+            let mut hud = Hud::new(Options { time_limit, on_message: Some(Arc::new(|_| {})), ..Options::default() });
+            hud.add_source("hud.lua", recursion);
+            hud.frame(View::new(320, 200, 1.0), 0.0);
+            hud.has_failed()
+        };
+        assert!(std::thread::Builder::new().stack_size(384 << 10).spawn(host).unwrap().join().unwrap(), "{recursion}");
+    }
 }

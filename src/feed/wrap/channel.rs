@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use super::job::Job;
+use super::job::ShellJob;
 use super::mirror::Mirror;
 use super::outputs::{Route, Stream};
 use super::relay::Outcome;
@@ -31,12 +31,12 @@ const SMALL_BYTES: usize = 1024;
 type FlushRequest = mpsc::Sender<()>;
 
 pub(super) struct Channel {
-    shared: Arc<Shared>,
+    shared: Arc<ChannelShared>,
     requests: mpsc::Sender<FlushRequest>,
     thread: JoinHandle<()>,
 }
 
-struct Shared {
+struct ChannelShared {
     has_request: Flag,
     state: Mutex<State>,
 }
@@ -50,11 +50,11 @@ struct State {
 }
 
 impl Channel {
-    pub fn start(route: Route, job: Job, overlay: Arc<Client>) -> io::Result<Self> {
-        let shared = Arc::new(Shared { has_request: Flag::new()?, state: Mutex::default() });
+    pub fn start(route: Route, job: ShellJob, overlay: Arc<Client>) -> io::Result<Self> {
+        let shared = Arc::new(ChannelShared { has_request: Flag::new()?, state: Mutex::default() });
         let (requests, incoming) = mpsc::channel();
         let copier =
-            Copier { shared: shared.clone(), incoming, flush: None, overlay, job, buffer: vec![0; READ_BYTES] };
+            StreamCopier { shared: shared.clone(), incoming, flush: None, overlay, job, buffer: vec![0; READ_BYTES] };
         let thread = thread::Builder::new().spawn(move || copier.run(route))?;
         Ok(Self { shared, requests, thread })
     }
@@ -88,12 +88,12 @@ impl Channel {
     }
 }
 
-struct Copier {
-    shared: Arc<Shared>,
+struct StreamCopier {
+    shared: Arc<ChannelShared>,
     incoming: mpsc::Receiver<FlushRequest>,
     flush: Option<Flush>,
     overlay: Arc<Client>,
-    job: Job,
+    job: ShellJob,
     buffer: Vec<u8>,
 }
 
@@ -111,7 +111,7 @@ enum Chunk {
     End,
 }
 
-impl Copier {
+impl StreamCopier {
     fn run(mut self, route: Route) {
         let outcome = match route {
             Route::File { file, position } => self.follow_file(&file, position),

@@ -14,7 +14,7 @@ const OBEY_TIME: Duration = Duration::from_secs(2);
 const POLL_TIME: Duration = Duration::from_millis(20);
 
 #[derive(Clone, Copy)]
-pub(super) struct Job {
+pub(super) struct ShellJob {
     pub wrapper: u32,
     pub program: u32,
     pub witness: u32,
@@ -41,7 +41,7 @@ pub(super) fn is_stopped(process: u32) -> bool {
     ProcessInfo::of(process).is_some_and(|process| process.job.is_stopped)
 }
 
-impl Job {
+impl ShellJob {
     /// `None` once the wrapper has ended.
     pub fn wrapper_state(self) -> Option<JobState> {
         ProcessInfo::of(self.wrapper).filter(|wrapper| !wrapper.has_ended).map(|wrapper| wrapper.job)

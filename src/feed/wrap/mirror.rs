@@ -15,7 +15,7 @@ use std::io;
 use std::time::Duration;
 
 use super::channel::write_all;
-use super::job::{Job, Place, Turn};
+use super::job::{Place, ShellJob, Turn};
 use crate::sys::procfs;
 use crate::sys::stream::is_same_file;
 use crate::sys::wait::{Condition, Flag, wait_for_any};
@@ -70,7 +70,7 @@ impl Mirror {
     }
 
     /// Keeps the two in step until there is output, the flag is raised, or a terminal has closed.
-    pub fn wait(&mut self, job: Job, flag: &Flag) {
+    pub fn wait(&mut self, job: ShellJob, flag: &Flag) {
         let mut are_keys_waiting = false;
         loop {
             let keys = match &self.keyboard {
@@ -96,7 +96,7 @@ impl Mirror {
     }
 
     /// Writes what was read from the pseudo-terminal to the real one.
-    pub fn write(&mut self, job: Job, output: &[u8]) -> io::Result<()> {
+    pub fn write(&mut self, job: ShellJob, output: &[u8]) -> io::Result<()> {
         if Modes::of(&self.real).is_ok_and(Modes::stops_background_output) {
             self.wait_for_turn(job);
         }
@@ -123,20 +123,20 @@ impl Mirror {
     }
 
     /// Passes on what is left, once the pseudo-terminal has closed.
-    pub fn finish(&mut self, job: Job) {
+    pub fn finish(&mut self, job: ShellJob) {
         if self.holds_return {
             let _ = write_all(&self.real, b"\r");
         }
         self.copy_modes(job);
     }
 
-    fn wait_for_turn(&mut self, job: Job) {
+    fn wait_for_turn(&mut self, job: ShellJob) {
         if self.is_controlling && !self.is_free_in_background {
             self.is_free_in_background = job.wait_for_foreground() == Turn::NotNeeded;
         }
     }
 
-    pub fn copy_modes(&mut self, job: Job) {
+    pub fn copy_modes(&mut self, job: ShellJob) {
         let Ok(modes) = Modes::of(&self.master) else { return };
         if modes == self.mirrored_modes {
             return;
@@ -149,7 +149,7 @@ impl Mirror {
         self.mirrored_modes = modes;
     }
 
-    fn copy_size(&mut self, job: Job) {
+    fn copy_size(&mut self, job: ShellJob) {
         let size = TerminalSize::of(&self.real).unwrap_or(self.size);
         if size != self.size {
             self.size = size;
@@ -162,7 +162,7 @@ impl Mirror {
     }
 
     /// Moves typed keys to the pseudo-terminal if something reads it. Otherwise they stay for whoever they are for.
-    fn offer_keys(&self, job: Job) {
+    fn offer_keys(&self, job: ShellJob) {
         let Some(keyboard) = &self.keyboard else { return };
         let is_wanted = terminal::has_waiting_reader(&self.master) || self.is_input_of_a_program(job);
         if is_wanted && (!self.is_controlling || job.place() == Place::Foreground) {
@@ -171,7 +171,7 @@ impl Mirror {
     }
 
     /// Whether a program has set the pseudo-terminal up as its standard input, as vim does at the end of a pipe.
-    fn is_input_of_a_program(&self, job: Job) -> bool {
+    fn is_input_of_a_program(&self, job: ShellJob) -> bool {
         if self.mirrored_modes == self.first_modes {
             return false;
         }

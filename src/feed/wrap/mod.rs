@@ -7,7 +7,7 @@
 //!                   +- overlay <-------------+
 //! ```
 //!
-//! | Process | Job | Process group |
+//! | Process | ShellJob | Process group |
 //! |---|---|---|
 //! | wrapper | Stands in for the program: passes signals on, and stops and ends as the program does | The shell's job |
 //! | witness | Tells a signal to the whole job from one to the wrapper alone | The shell's job |
@@ -36,7 +36,7 @@ use std::io::{self, IsTerminal, Read};
 use std::process::{Command, Stdio};
 use std::str::FromStr;
 
-use self::job::Job;
+use self::job::ShellJob;
 use self::outputs::Outputs;
 use self::relay::Relay;
 use self::witness::Witness;
@@ -136,7 +136,7 @@ fn start(
 
     let messages = open_place_for_messages(&options.overlay_name);
     let (witness, routes) = Witness::fork(outputs.routes)?;
-    let job = Job { wrapper: std::process::id(), program: program.id, witness: witness.id };
+    let job = ShellJob { wrapper: std::process::id(), program: program.id, witness: witness.id };
     let (relay, lines) = Relay::fork(routes, job, messages.as_ref())?;
     let ids = Wrapped { program: program.id, wrapper: job.wrapper, witness: witness.id, relay: relay.id };
     let mut wrapper = Wrapper::new(job, relay, witness, inherited_mask)?;

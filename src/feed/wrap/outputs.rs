@@ -43,7 +43,7 @@ pub(super) struct Outputs {
 }
 
 /// One output of ours, and what stands for it in the program.
-struct Connection {
+struct ConnectedOutput {
     route: Route,
     /// `None` if the program gets our own.
     program_end: Option<File>,
@@ -59,7 +59,7 @@ impl Outputs {
             _ => false,
         };
         let mut outputs = Self { routes: Vec::new(), is_stdout_buffered: false };
-        if let Some(Connection { route, program_end }) = connect_one(stdout, wants_pty)? {
+        if let Some(ConnectedOutput { route, program_end }) = connect_one(stdout, wants_pty)? {
             outputs.is_stdout_buffered = !program_end.as_ref().is_some_and(io::IsTerminal::is_terminal);
             outputs.routes.push(route);
             if let Some(program_end) = program_end {
@@ -69,7 +69,7 @@ impl Outputs {
                 command.stdout(program_end);
             }
         }
-        if !is_shared && let Some(Connection { route, program_end }) = connect_one(stderr, wants_pty)? {
+        if !is_shared && let Some(ConnectedOutput { route, program_end }) = connect_one(stderr, wants_pty)? {
             outputs.routes.push(route);
             if let Some(program_end) = program_end {
                 command.stderr(program_end);
@@ -85,13 +85,13 @@ fn must_keep_order(stdout: &File, stderr: &File) -> io::Result<bool> {
 }
 
 /// `None` if the program gets ours as it is, and nothing reads it.
-fn connect_one(ours: Option<File>, wants_pty: bool) -> io::Result<Option<Connection>> {
+fn connect_one(ours: Option<File>, wants_pty: bool) -> io::Result<Option<ConnectedOutput>> {
     let Some(ours) = ours else { return Ok(None) };
     let kind = OutputKind::of(&ours)?;
     if kind == OutputKind::Terminal {
         let ends = Ends::of_pseudo_terminal()?;
         let route = Route::Terminal(Mirror::new(ends.reader, ours)?);
-        return Ok(Some(Connection { route, program_end: Some(ends.writer) }));
+        return Ok(Some(ConnectedOutput { route, program_end: Some(ends.writer) }));
     }
     let ends = if wants_pty {
         let ends = Ends::of_pseudo_terminal()?;
@@ -103,11 +103,11 @@ fn connect_one(ours: Option<File>, wants_pty: bool) -> io::Result<Option<Connect
         && let Ok(file) = reopen_to_read(&ours)
     {
         let position = file.metadata()?.len();
-        return Ok(Some(Connection { route: Route::File { file, position }, program_end: None }));
+        return Ok(Some(ConnectedOutput { route: Route::File { file, position }, program_end: None }));
     } else {
         Ends::of_pipe()?
     };
     let stderr = if matches!(kind, OutputKind::File | OutputKind::Other) { inherited::stderr()? } else { None };
     let route = Route::Stream(Stream { source: ends.reader, destination: ours, stderr });
-    Ok(Some(Connection { route, program_end: Some(ends.writer) }))
+    Ok(Some(ConnectedOutput { route, program_end: Some(ends.writer) }))
 }

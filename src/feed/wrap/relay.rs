@@ -10,7 +10,7 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use super::channel::Channel;
-use super::job::{Job, is_stopped};
+use super::job::{ShellJob, is_stopped};
 use super::outputs::Route;
 use crate::feed::Client;
 use crate::limits;
@@ -59,7 +59,7 @@ pub(super) struct Relay {
 
 impl Relay {
     /// Also returns the stream on which the overlay gets the program's lines.
-    pub fn fork(routes: Vec<Route>, job: Job, messages: Option<&File>) -> io::Result<(Self, LocalStream)> {
+    pub fn fork(routes: Vec<Route>, job: ShellJob, messages: Option<&File>) -> io::Result<(Self, LocalStream)> {
         let (control, relays_control) = LocalStream::pair()?;
         let (lines, relays_lines) = LocalStream::pair()?;
         if let Fork::InParent { child } = family::fork()? {
@@ -110,7 +110,7 @@ impl Relay {
 
 fn serve(
     routes: Vec<Route>,
-    job: Job,
+    job: ShellJob,
     control: &LocalStream,
     lines: LocalStream,
     messages: Option<&File>,
@@ -141,7 +141,7 @@ fn serve(
     Ok(())
 }
 
-fn serve_until_end(channels: &[Channel], job: Job, mut control: &LocalStream, messages: Option<&File>) -> Ending {
+fn serve_until_end(channels: &[Channel], job: ShellJob, mut control: &LocalStream, messages: Option<&File>) -> Ending {
     let mut stops = StopWatcher::default();
     loop {
         if !Condition::readable(control).holds_within(POLL_TIME) {
@@ -196,7 +196,7 @@ struct StopWatcher {
 }
 
 impl StopWatcher {
-    fn keep_in_step(&mut self, job: Job) {
+    fn keep_in_step(&mut self, job: ShellJob) {
         let was_out_of_step = std::mem::take(&mut self.was_out_of_step);
         if !is_stopped(job.wrapper) {
             return;

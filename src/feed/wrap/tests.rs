@@ -2,7 +2,7 @@ use std::io::Write;
 use std::sync::{Arc, mpsc};
 
 use super::channel::Channel;
-use super::job::Job;
+use super::job::ShellJob;
 use super::outputs::{Route, Stream};
 use crate::feed::{Client, Feed};
 use crate::store::{Store, Value};
@@ -17,7 +17,7 @@ fn store_after(output: &str, ending: Ending) -> Store {
     let stream = Stream { source: programs_pipe.reader, destination: tempfile::tempfile().unwrap(), stderr: None };
     let (lines, overlays_end) = LocalStream::pair().unwrap();
     let overlay = Arc::new(Client::to(lines));
-    let job = Job { wrapper: 0, program: 0, witness: 0 };
+    let job = ShellJob { wrapper: 0, program: 0, witness: 0 };
     let channel = Channel::start(Route::Stream(stream), job, overlay.clone()).unwrap();
 
     let (request, flushed) = mpsc::channel();

@@ -3,7 +3,7 @@
 use std::io;
 use std::time::{Duration, Instant};
 
-use super::job::{Job, is_stopped};
+use super::job::{ShellJob, is_stopped};
 use super::relay::{Outcome, Relay, Report};
 use super::witness::Witness;
 use crate::sys::process::Ending;
@@ -18,7 +18,7 @@ const WRITE_TIME: Duration = Duration::from_millis(500);
 const QUIT_TIME: Duration = Duration::from_secs(3);
 
 pub(super) struct Wrapper {
-    job: Job,
+    job: ShellJob,
     relay: Relay,
     witness: Witness,
     /// The relay, the witness and the overlay, until each is reaped.
@@ -30,7 +30,7 @@ pub(super) struct Wrapper {
 
 impl Wrapper {
     /// Every signal must be blocked already.
-    pub fn new(job: Job, relay: Relay, witness: Witness, inherited_mask: SignalSet) -> io::Result<Self> {
+    pub fn new(job: ShellJob, relay: Relay, witness: Witness, inherited_mask: SignalSet) -> io::Result<Self> {
         let live_helpers = vec![relay.id, witness.id];
         Ok(Self { job, relay, witness, live_helpers, pending: SignalSet::all().watch()?, inherited_mask })
     }

@@ -16,7 +16,7 @@ use crate::keys::Hotkey;
 use crate::limits;
 use crate::script::{StuckHandler, VersionId};
 use crate::store::Value;
-use crate::sync::{lock, spawn};
+use crate::sync::{lock, spawn, spawn_for_programs};
 
 /// A function of the host that any thread may call.
 pub(crate) type SharedFunction = Arc<dyn Fn(&[Value]) -> Result<Vec<Value>> + Send + Sync>;
@@ -74,7 +74,9 @@ impl WorkerShared {
     pub fn start_thread(self: &Arc<Self>, state: &mut WorkerState) -> Result<()> {
         if state.thread.is_none() && !state.is_closed {
             let shared = self.clone();
-            state.thread = Some(spawn("scripts", move || shared.run())?);
+            let run = move || shared.run();
+            let is_trusted = self.scripts.options.trust;
+            state.thread = Some(if is_trusted { spawn_for_programs("scripts", run) } else { spawn("scripts", run) }?);
         }
         Ok(())
     }

@@ -108,13 +108,14 @@ fn push_compiled(call: &Call<'_>, file: &LuaFile) -> Result<()> {
 /// Returns the chunk of the script itself.
 fn compile_main(call: &Call<'_>) -> Result<Return> {
     let loader = &call.data().loader;
-    match push_compiled(call, &loader.read_main()?) {
-        Ok(()) => Ok(Return::Pushed),
-        Err(error) if error.kind() == ErrorKind::Script && loader.origin.may_be_a_program() => {
-            Err(error.with_cure("if this is a program to run, put -- before it"))
-        }
-        Err(error) => Err(error),
+    let Err(error) = push_compiled(call, &loader.read_main()?) else { return Ok(Return::Pushed) };
+    if error.kind() == ErrorKind::Script
+        && loader.origin.may_be_a_program()
+        && let Some(separator) = call.data().environment.options.names.program_separator
+    {
+        return Err(error.with_cure(format!("if this is a program to run, put {separator} before it")));
     }
+    Err(error)
 }
 
 /// Returns the chunk of a file. Or else: nil, a message, and whether the file is absent.
@@ -154,7 +155,7 @@ fn write(call: &Call<'_>) -> Result<Return> {
 }
 
 fn write_error(call: &Call<'_>) -> Result<Return> {
-    write_through(call, &call.data().error_filter, crate::sys::file::write_standard_error)
+    write_through(call, &call.data().error_filter, crate::sys::stdio::write_standard_error)
 }
 
 fn end_clip(call: &Call<'_>) -> Result<Return> {

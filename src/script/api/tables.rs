@@ -61,7 +61,7 @@ fn cell(value: Slot<'_>) -> Result<Value> {
     }
 }
 
-pub(super) struct TableRows {
+pub(super) struct ReadTable {
     pub header: Vec<String>,
     pub rows: Vec<Vec<Value>>,
     /// With those that were not read.
@@ -69,7 +69,7 @@ pub(super) struct TableRows {
 }
 
 /// Reads a list of lists, a list of records, or a table of either under names.
-pub(super) fn read_table(table: Slot<'_>, columns: Option<Vec<String>>, max_rows: usize) -> Result<TableRows> {
+pub(super) fn read_table(table: Slot<'_>, columns: Option<Vec<String>>, max_rows: usize) -> Result<ReadTable> {
     if !table.is(LuaType::Table) {
         return Err(table.expected("a list of rows"));
     }
@@ -98,7 +98,7 @@ pub(super) fn read_table(table: Slot<'_>, columns: Option<Vec<String>>, max_rows
         header = rows.remove(0).iter().map(Value::to_string).collect();
         total_rows -= 1;
     }
-    Ok(TableRows { header, rows, total_rows })
+    Ok(ReadTable { header, rows, total_rows })
 }
 
 fn is_record(row: Slot<'_>) -> bool {

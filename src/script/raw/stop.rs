@@ -11,14 +11,14 @@ use mlua::ffi::{self, lua_State};
 
 pub struct StopSwitch {
     is_on: AtomicBool,
-    innermost: AtomicPtr<Link>,
+    innermost: AtomicPtr<RunningCoroutine>,
     hook: ffi::lua_Hook,
 }
 
 /// A coroutine that is running, or waiting for one that it resumed.
-struct Link {
+struct RunningCoroutine {
     coroutine: *mut lua_State,
-    outer: *const Link,
+    outer: *const RunningCoroutine,
 }
 
 impl StopSwitch {
@@ -59,7 +59,7 @@ impl StopSwitch {
     /// The coroutine must stay alive, and `run` must return: it may neither panic nor raise a Lua error.
     pub(super) unsafe fn while_running<T>(&self, coroutine: *mut lua_State, run: impl FnOnce() -> T) -> T {
         let outer = self.innermost.load(SeqCst);
-        let link = Link { coroutine, outer };
+        let link = RunningCoroutine { coroutine, outer };
         self.innermost.store(ptr::from_ref(&link).cast_mut(), SeqCst);
         if self.is_on() {
             // SAFETY: the caller promises that the coroutine is alive.

@@ -23,13 +23,13 @@ const POLL_INTERVAL: Duration = Duration::from_micros(200);
 
 /// Whether an interrupt's action ran.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Delivery {
+pub(crate) enum InterruptOutcome {
     Done,
     /// The thread got no processor, or sleeps in the kernel where no signal wakes it.
     TimedOut,
 }
 
-struct Request<'a> {
+struct InterruptRequest<'a> {
     action: &'a (dyn Fn() + Sync),
     is_done: AtomicBool,
 }
@@ -37,12 +37,12 @@ struct Request<'a> {
 /// Held by the one sender that may use the statics below.
 static SENDER: Mutex<()> = Mutex::new(());
 /// The request that nobody has claimed yet, and the thread that it is for.
-static REQUEST: AtomicPtr<Request<'static>> = AtomicPtr::new(ptr::null_mut());
+static REQUEST: AtomicPtr<InterruptRequest<'static>> = AtomicPtr::new(ptr::null_mut());
 static TARGET: AtomicUsize = AtomicUsize::new(0);
 /// The host's handler, or `SIG_DFL` or `SIG_IGN`.
 static HOST_HANDLER: AtomicUsize = AtomicUsize::new(libc::SIG_DFL);
 
-type Handler = extern "C" fn(c_int, *mut libc::siginfo_t, *mut c_void);
+type SignalHandler = extern "C" fn(c_int, *mut libc::siginfo_t, *mut c_void);
 
 extern "C" fn handle_signal(signal: c_int, information: *mut libc::siginfo_t, context: *mut c_void) {
     // SAFETY: this call has no preconditions.
@@ -57,17 +57,21 @@ extern "C" fn handle_signal(signal: c_int, information: *mut libc::siginfo_t, co
     let host_handler = HOST_HANDLER.load(SeqCst);
     if host_handler != libc::SIG_DFL && host_handler != libc::SIG_IGN {
         // SAFETY: this is the address of the host's handler. The kernel too passes three arguments to either kind.
-        unsafe { std::mem::transmute::<usize, Handler>(host_handler)(signal, information, context) };
+        unsafe { std::mem::transmute::<usize, SignalHandler>(host_handler)(signal, information, context) };
     }
 }
 
 /// # Safety
 ///
 /// See [`Thread::interrupt`](super::Thread::interrupt).
-pub(super) unsafe fn run_on(thread: libc::pthread_t, patience: Duration, action: &(dyn Fn() + Sync)) -> Delivery {
+pub(super) unsafe fn run_on(
+    thread: libc::pthread_t,
+    patience: Duration,
+    action: &(dyn Fn() + Sync),
+) -> InterruptOutcome {
     let _only_sender = lock(&SENDER);
     let _installed = InstalledHandler::new();
-    let request = Request { action, is_done: AtomicBool::new(false) };
+    let request = InterruptRequest { action, is_done: AtomicBool::new(false) };
     TARGET.store(thread as usize, SeqCst);
     REQUEST.store(ptr::from_ref(&request).cast_mut().cast(), SeqCst);
     // SAFETY: the caller promises that the thread is alive.
@@ -75,11 +79,11 @@ pub(super) unsafe fn run_on(thread: libc::pthread_t, patience: Duration, action:
     let start = Instant::now();
     while !request.is_done.load(SeqCst) {
         if start.elapsed() >= patience && !REQUEST.swap(ptr::null_mut(), SeqCst).is_null() {
-            return Delivery::TimedOut;
+            return InterruptOutcome::TimedOut;
         }
         std::thread::sleep(POLL_INTERVAL);
     }
-    Delivery::Done
+    InterruptOutcome::Done
 }
 
 /// Our handler is installed for as long as this lives.
@@ -95,7 +99,7 @@ impl InstalledHandler {
             libc::sigaction(SIGNAL, ptr::null(), &mut host_action);
             HOST_HANDLER.store(host_action.sa_sigaction, SeqCst);
             let mut action: libc::sigaction = std::mem::zeroed();
-            action.sa_sigaction = handle_signal as Handler as usize;
+            action.sa_sigaction = handle_signal as SignalHandler as usize;
             // Go hosts need every handler to use the alternate stack.
             action.sa_flags = libc::SA_SIGINFO | libc::SA_RESTART | libc::SA_ONSTACK;
             libc::sigaction(SIGNAL, &action, ptr::null_mut());

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use rustix::process::Pid;
 
-pub(crate) use self::interrupt::{Delivery, with_interrupts_allowed};
+pub(crate) use self::interrupt::{InterruptOutcome, with_interrupts_allowed};
 
 /// A thread, as another thread can observe it.
 #[derive(Clone, Copy)]
@@ -52,7 +52,7 @@ impl Thread {
     /// # Safety
     ///
     /// The thread must be alive throughout. `action` runs in a signal handler, so it must not lock, allocate or panic.
-    pub unsafe fn interrupt(self, patience: Duration, action: &(dyn Fn() + Sync)) -> Delivery {
+    pub unsafe fn interrupt(self, patience: Duration, action: &(dyn Fn() + Sync)) -> InterruptOutcome {
         // SAFETY: the caller makes the same promises.
         unsafe { interrupt::run_on(self.handle, patience, action) }
     }

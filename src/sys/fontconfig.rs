@@ -1,5 +1,4 @@
 //! Asks fontconfig which installed family stands for a name such as `Arial`.
-#![allow(unsafe_code)]
 
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::ptr;
