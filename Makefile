@@ -5,7 +5,7 @@ VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 SONAME := $(shell sed -n 's/^const SONAME: &str = "\(.*\)";/\1/p' build.rs)
 TO := $(DESTDIR)$(PREFIX)
 
-.PHONY: run build test soak bench install header pictures
+.PHONY: run build test soak bench install header docs pictures
 
 # Starts the demo, or with no display draws it to a file.
 run: build
@@ -50,6 +50,9 @@ install:
 header:
 	cargo install --quiet --locked --debug --root $(TARGET)/tools cbindgen@0.29.4
 	$(TARGET)/tools/bin/cbindgen --config include/cbindgen.toml src/capi/mod.rs -o include/luahud.h $(CBINDGEN_FLAGS)
+
+docs:
+	UPDATE_DOCS=1 cargo test --lib reference
 
 pictures: build
 	@tools/need pictures

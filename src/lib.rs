@@ -51,7 +51,7 @@ mod watch;
 mod window;
 
 pub use crate::bitmap::Image;
-pub use crate::canvas::*;
+pub use crate::canvas::{Canvas, Capacity, Corners};
 pub use crate::color::Color;
 pub use crate::error::{Error, ErrorKind, Result, printable};
 pub use crate::frame::Frame;
@@ -65,9 +65,9 @@ pub use crate::hud::ScriptStatus;
 #[cfg(any(feature = "lua", feature = "window"))]
 pub use crate::keys::Hotkey;
 pub use crate::options::{Callback, OptionNames, Options};
-pub use crate::store::*;
-pub use crate::text::*;
-pub use crate::ui::*;
+pub use crate::store::{Reading, Sample, Stats, Store, Value};
+pub use crate::text::{Align, Font, Kerning, Outline, Sheet, Style};
+pub use crate::ui::{Anchor, Graph, Panel, TreeRow, Ui};
 #[cfg(feature = "window")]
 pub use crate::window::{Abilities, Follow, Window, WindowOptions, exit_on_lost_display};
 #[cfg(all(feature = "lua", feature = "window"))]

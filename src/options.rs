@@ -103,9 +103,4 @@ impl Options {
             None => stdio::write_standard_output(text),
         }
     }
-
-    #[cfg(all(feature = "lua", feature = "window"))]
-    pub(crate) fn say(&self, message: &str) {
-        self.report(message);
-    }
 }

@@ -110,7 +110,7 @@ function text(x, y, value, color, style) end
 ---@overload fun(x: number, y: number, color: Color?, format: string, ...: any): number, number
 function textf(x, y, color, style, format, ...) end
 
----The size that `text` would return.
+---Measures what `text` would draw.
 ---@param value any
 ---@param style? Style
 ---@return number width
@@ -191,7 +191,7 @@ function clip(x, y, w, h, fn) end
 ---@return any value
 function hud.get(key, default) end
 
----The time since a key's latest value came, or `nil`.
+---The seconds since a key's latest value came, or `nil`.
 ---@param key string
 ---@return number? seconds
 function hud.age(key) end
@@ -208,7 +208,7 @@ function hud.changed(key) end
 ---@return string[] keys
 function hud.keys(glob, options) end
 
----A key's numbers, oldest first, and their times on `frame.time`'s clock. Default: all that are kept.
+---Reads a key's last `seconds`, or all that is kept, oldest first. Times are on `frame.time`'s clock.
 ---@param key string
 ---@param seconds? number
 ---@return number[] values

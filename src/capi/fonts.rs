@@ -45,9 +45,10 @@ pub unsafe extern "C" fn luahud_font_from_bytes(
     size: usize,
     font: Option<&mut u32>,
 ) -> luahud_status {
-    // SAFETY: the host gives that many bytes.
     give_font(hud, font, |canvas| {
-        canvas.font_from_bytes(&name.text("the name")?, unsafe { slice(bytes, size, "bytes") }?)
+        // SAFETY: the host gives that many bytes.
+        let bytes = unsafe { slice(bytes, size, "bytes") }?;
+        canvas.font_from_bytes(&name.text("the name")?, bytes)
     })
 }
 

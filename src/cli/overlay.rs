@@ -53,7 +53,6 @@ fn show_until_closed(arguments: OverlayArguments, options: Options, name: &str) 
         .map_err(|cause| Error::io("cannot handle signals", cause))?;
     start_sources(&arguments, &store, close)?;
 
-    luahud::exit_on_lost_display();
     let opened = Overlay::open(window_options(&arguments)?, options);
     let mut overlay = match opened {
         Err(error) if arguments.windowed && error.kind() == ErrorKind::Unsupported => return Err(error),

@@ -6,9 +6,10 @@ use std::time::{Duration, Instant};
 use super::DROPPED_MARK;
 use crate::limits;
 use crate::store::Value;
-use crate::sync::{lock, spawn};
+use crate::sync::lock;
 use crate::sys::per_process::PerProcess;
 use crate::sys::socket::{self, LocalStream};
+use crate::sys::spawn::spawn;
 
 /// How long a client that found no overlay waits before it looks again.
 const RETRY_TIME: Duration = Duration::from_millis(250);

@@ -30,8 +30,8 @@ pub use self::splitter::Splitter;
 pub use self::system::sample_system;
 use crate::error::{Error, Result};
 use crate::store::{Loss, Store};
-use crate::sync::spawn;
 pub use crate::sys::pty::pseudo_terminal;
+use crate::sys::spawn::spawn;
 use crate::{limits, sys};
 
 /// Starts the line in which a [`Client`] says how many lines it had to drop.

@@ -13,8 +13,8 @@ use std::time::Duration;
 use super::{Feed, READ_BYTES};
 use crate::error::{Error, Result, error, excerpt, fail};
 use crate::store::Store;
-use crate::sync::spawn;
 use crate::sys::socket::{self, LocalListener, LocalStream};
+use crate::sys::spawn::spawn;
 
 /// The name of an overlay that was given none.
 pub const DEFAULT_NAME: &str = "default";

@@ -11,8 +11,8 @@ use super::command::RepeatedCommand;
 use super::{Feed, tail};
 use crate::error::{Error, Result};
 use crate::store::Store;
-use crate::sync::{spawn, spawn_for_programs};
 use crate::sys::file::Access;
+use crate::sys::spawn::{spawn, spawn_for_programs};
 use crate::sys::wait::Flag;
 
 /// How long a HUD on a simulated clock waits for a source's first lines.

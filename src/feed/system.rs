@@ -8,8 +8,9 @@ use sysinfo::{Networks, System};
 
 use super::process_tree::{ProcessTree, TreeFigures};
 use crate::store::{Store, Value, WeakStore};
-use crate::sync::{lock, spawn};
+use crate::sync::lock;
 use crate::sys::fork::Generation;
+use crate::sys::spawn::spawn;
 
 const PERIOD: Duration = Duration::from_millis(500);
 /// A rate needs two readings at least this far apart.

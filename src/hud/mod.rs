@@ -23,7 +23,7 @@ use std::rc::Rc;
 #[cfg(feature = "lua")]
 pub use self::script_list::ScriptStatus;
 #[cfg(all(feature = "lua", feature = "window"))]
-pub(crate) use self::worker::{FrameSettings, Worker};
+pub(crate) use self::worker::{FrameSettings, Worker, WorkerOutput};
 #[cfg(feature = "lua")]
 use self::{runners::ScriptRunners, script_list::ScriptList};
 use crate::canvas::Canvas;

@@ -18,7 +18,8 @@ use super::raw::StopSwitch;
 use crate::error::{Result, fail};
 use crate::limits;
 use crate::options::Options;
-use crate::sync::{ExemptTimer, lock, spawn, spawn_for_programs};
+use crate::sync::{ExemptTimer, lock};
+use crate::sys::spawn::{spawn, spawn_for_programs};
 use crate::sys::thread::{InterruptOutcome, Thread};
 
 const SHORTEST_SLEEP: Duration = Duration::from_millis(2);

@@ -16,6 +16,7 @@ pub(crate) mod procfs;
 pub(crate) mod pty;
 pub(crate) mod signal_mask;
 pub(crate) mod socket;
+pub(crate) mod spawn;
 pub(crate) mod stdio;
 #[cfg(feature = "lua")]
 pub(crate) mod stream;

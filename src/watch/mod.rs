@@ -18,9 +18,10 @@ use self::changes::{Changes, PolledFile};
 use crate::limits;
 use crate::options::Options;
 use crate::store::Store;
-use crate::sync::{lock, spawn};
+use crate::sync::lock;
 use crate::sys::file::Fingerprint;
 use crate::sys::signal_mask::starting_deaf_threads;
+use crate::sys::spawn::spawn;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 /// Many files are polled less often, so that each one adds this to the interval.

@@ -4,12 +4,12 @@ use std::path::Path;
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
-use super::remote::{Job, Remote};
+use super::remote::{Remote, RemoteJob};
 use super::{Window, WindowOptions};
 use crate::bitmap::Image;
 use crate::error::{Result, fail};
 use crate::frame::Frame;
-use crate::hud::{FrameSettings, Hud, ScriptStatus, Worker};
+use crate::hud::{FrameSettings, Hud, ScriptStatus, Worker, WorkerOutput};
 use crate::options::Options;
 use crate::script::ScriptOrigin;
 use crate::store::{Store, Value};
@@ -55,7 +55,7 @@ pub struct Overlay {
     is_paused: bool,
     is_open: bool,
     remote: Remote,
-    jobs: mpsc::Receiver<Job>,
+    jobs: mpsc::Receiver<RemoteJob>,
 }
 
 impl Overlay {
@@ -148,7 +148,7 @@ impl Overlay {
         self.window.picture(frame)
     }
 
-    /// Follows the desktop and shows the newest frame, without waiting. Says whether the overlay is still open.
+    /// Follows the desktop and shows the newest frame, without waiting. Returns whether the overlay is still open.
     pub fn pump(&mut self) -> Result<bool> {
         if self.inline.is_some() { self.pump_with(|_| Ok(())) } else { self.step(Duration::ZERO) }
     }
@@ -215,7 +215,7 @@ impl Overlay {
         self.worker.configure(self.frame_settings());
         self.worker.start()?;
         for message in self.window.take_messages() {
-            self.options.say(&format!("luahud: {message}"));
+            self.options.report(&format!("luahud: {message}"));
         }
         if !self.window.pump(timeout)? {
             self.is_open = false;
@@ -224,9 +224,9 @@ impl Overlay {
             self.worker.press(key);
         }
 
-        let (frame, hotkeys) = self.worker.take(self.draw_time);
-        if frame.is_some() {
-            self.newest_frame = frame;
+        let WorkerOutput { new_frame, hotkeys } = self.worker.take_output(self.draw_time);
+        if new_frame.is_some() {
+            self.newest_frame = new_frame;
         }
         if hotkeys != self.window.hotkeys {
             self.window.set_hotkeys(&hotkeys);

@@ -6,17 +6,17 @@ use super::backend::Waker;
 use super::overlay::Overlay;
 use crate::error::{Result, error};
 
-pub(super) type Job = Box<dyn FnOnce(&mut Overlay) + Send>;
+pub(super) type RemoteJob = Box<dyn FnOnce(&mut Overlay) + Send>;
 
 /// Controls an [`Overlay`] from any thread.
 #[derive(Clone)]
 pub struct Remote {
-    jobs: mpsc::Sender<Job>,
+    jobs: mpsc::Sender<RemoteJob>,
     wake: Waker,
 }
 
 impl Remote {
-    pub(super) fn new(jobs: mpsc::Sender<Job>, wake: Waker) -> Self {
+    pub(super) fn new(jobs: mpsc::Sender<RemoteJob>, wake: Waker) -> Self {
         Self { jobs, wake }
     }
 

@@ -27,6 +27,13 @@ use crate::sync::lock;
 /// How long the end waits for a frame that is under way.
 const CLOSE_TIME: Duration = Duration::from_millis(300);
 
+pub(crate) struct WorkerOutput {
+    /// The newest frame, unless that has been taken before.
+    pub new_frame: Option<Frame>,
+    /// The keys that scripts wait for.
+    pub hotkeys: Vec<Hotkey>,
+}
+
 /// The window's handle to that thread.
 pub(crate) struct Worker {
     shared: Arc<WorkerShared>,
@@ -100,12 +107,12 @@ impl Worker {
         self.shared.start_thread(&mut lock(&self.shared.state))
     }
 
-    /// The newest frame, if it is new, and the keys that scripts wait for.
-    pub fn take(&self, draw_time: Duration) -> (Option<Frame>, Vec<Hotkey>) {
+    /// `draw_time` is how long the window took over its last frame.
+    pub fn take_output(&self, draw_time: Duration) -> WorkerOutput {
         let mut state = lock(&self.shared.state);
         state.draw_time = draw_time;
         let new_frame = if state.settings.is_paused { None } else { state.new_frame.take() };
-        (new_frame, state.hotkeys.clone())
+        WorkerOutput { new_frame, hotkeys: state.hotkeys.clone() }
     }
 
     pub fn frames_run(&self) -> u64 {

@@ -16,7 +16,8 @@ use crate::keys::Hotkey;
 use crate::limits;
 use crate::script::{StuckHandler, VersionId};
 use crate::store::Value;
-use crate::sync::{lock, spawn, spawn_for_programs};
+use crate::sync::lock;
+use crate::sys::spawn::{spawn, spawn_for_programs};
 
 /// A function of the host that any thread may call.
 pub(crate) type SharedFunction = Arc<dyn Fn(&[Value]) -> Result<Vec<Value>> + Send + Sync>;

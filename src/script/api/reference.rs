@@ -1,6 +1,6 @@
 //! Keeps the editor's stubs, the manual's tables, and the Rust and C interfaces level with the list of bindings.
 //!
-//! `UPDATE_DOCS=1 cargo test --lib reference` writes the stubs and the tables anew.
+//! `make docs` writes the stubs and the tables anew.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -48,7 +48,7 @@ fn check_or_update(path: &str, expected: &str) {
     if std::env::var_os("UPDATE_DOCS").is_some() {
         fs::write(project(path), expected).unwrap();
     }
-    assert!(read(path) == expected, "{path} is out of date; run: UPDATE_DOCS=1 cargo test --lib reference");
+    assert!(read(path) == expected, "{path} is out of date; run: make docs");
 }
 
 fn is_optional(parameter: &Parameter) -> bool {

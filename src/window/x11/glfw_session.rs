@@ -11,10 +11,10 @@ use glfw::{Glfw, InitHint, Platform, ffi};
 
 use super::display_lost;
 use super::locale::Locale;
-use super::sigpipe::SigpipeBlock;
 use super::xlib::{self, Display, ErrorTrap, GlfwStart};
 use crate::error::{Result, error, fail};
 use crate::sys::fork::Generation;
+use crate::sys::signal_mask::SigpipeBlock;
 
 static IS_CLAIMED: AtomicBool = AtomicBool::new(false);
 

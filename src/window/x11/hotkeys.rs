@@ -12,7 +12,7 @@ const LOCK_STATES: [u16; 4] = [0, CAPS_LOCK, NUM_LOCK, CAPS_LOCK | NUM_LOCK];
 /// The bits of an event's state that count. Those above are pointer buttons and the group.
 const MODIFIER_BITS: u16 = 0xFF & !(CAPS_LOCK | NUM_LOCK);
 
-struct Binding {
+struct GrabbedHotkey {
     hotkey: Hotkey,
     /// The chords that we hold for it. There are none if it is taken, or not on this keyboard.
     chords: Vec<Chord>,
@@ -20,7 +20,7 @@ struct Binding {
 
 #[derive(Default)]
 pub(super) struct Hotkeys {
-    bindings: Vec<Binding>,
+    bindings: Vec<GrabbedHotkey>,
     /// A key that repeats is released and pressed at the same instant.
     last_release: Option<KeyReleaseEvent>,
 }
@@ -44,7 +44,7 @@ impl Hotkeys {
                 problems.push(problem);
                 chords.clear();
             }
-            self.bindings.push(Binding { hotkey, chords });
+            self.bindings.push(GrabbedHotkey { hotkey, chords });
         }
         problems
     }

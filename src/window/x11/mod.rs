@@ -1,10 +1,11 @@
 //! The back end for X11, and so for XWayland.
 //!
 //! It has two connections to the server. GLFW's is only for the GL window, and a Rust host may share it. Ours is for
-//! all else, so that a host's events are never touched.
+//! all else, so that a host's events are never touched. Neither sends with `MSG_NOSIGNAL`, so SIGPIPE is blocked
+//! around each use.
 //!
 //! ```text
-//! X11Backend ┬ Surface   GLFW's connection: glfw_session, context, and xlib, sigpipe and locale to protect the host
+//! X11Backend ┬ Surface   GLFW's connection: glfw_session, context, and xlib and locale to protect the host
 //!            └ Desktop   our connection: screen, compositor, follow, hotkeys, overlay_window, stacking, lockers
 //! ```
 
@@ -24,7 +25,6 @@ mod process;
 mod screen;
 mod server;
 mod shape;
-mod sigpipe;
 mod stacking;
 mod surface;
 mod xlib;
@@ -36,7 +36,6 @@ use std::time::{Duration, Instant};
 use rustix::event::{EventfdFlags, PollFd, PollFlags, Timespec};
 
 use self::desktop::Desktop;
-use self::sigpipe::SigpipeBlock;
 use self::surface::{Surface, SurfaceKind};
 pub use self::xlib::exit_on_lost_display;
 use super::backend::{Abilities, Backend, Event, Layout, Placement, Waker};
@@ -48,6 +47,7 @@ use crate::error::{Error, ErrorKind, Result, error, fail};
 use crate::frame::Frame;
 use crate::keys::Hotkey;
 use crate::sys::fork::Generation;
+use crate::sys::signal_mask::SigpipeBlock;
 
 fn display_lost() -> Error {
     error!(DisplayLost, "the connection to the display was lost")

@@ -10,7 +10,6 @@ use glfw::{Context, Glfw, OpenGlProfileHint, PWindow, SwapInterval, WindowHint, 
 
 use super::context::{HostContext, keep_glx_loaded};
 use super::glfw_session::{ErrorCallbackPause, GlfwSession};
-use super::sigpipe::SigpipeBlock;
 use crate::bitmap::Image;
 use crate::canvas::Capacity;
 use crate::color::Color;
@@ -18,6 +17,7 @@ use crate::error::{Result, fail};
 use crate::frame::Frame;
 use crate::geometry::Area;
 use crate::gl::{NO_GL_CURE, Target};
+use crate::sys::signal_mask::SigpipeBlock;
 use crate::window::backend::WINDOW_NAME;
 
 /// An overlay has this size until its first frame.
