@@ -15,7 +15,7 @@ pub const WAIT_TIME: Duration = Duration::from_secs(1);
 /// Time after which a call that was stopped, and has not returned, counts as stuck.
 pub const STUCK_TIME: Duration = Duration::from_millis(500);
 /// Time in one call that finding fonts and filling the atlas may take without counting against the script.
-pub const EXCUSED_TIME: Duration = Duration::from_secs(5);
+pub const EXEMPT_TIME: Duration = Duration::from_secs(5);
 /// Memory of one script in bytes, by default.
 pub const SCRIPT_MEMORY: usize = 256 * MIB;
 /// Size of `hud.state` in bytes.

@@ -86,7 +86,7 @@ impl OwnedState {
     pub fn hud_in_frame(&mut self) -> Result<&mut Hud> {
         let hud = match &mut self.mode {
             Mode::InFrame { hud, .. } => Some(&mut **hud),
-            Mode::Overlay(overlay) => overlay.inline(),
+            Mode::Overlay(overlay) => overlay.inline_hud(),
             Mode::SendOnly => None,
         };
         match hud {

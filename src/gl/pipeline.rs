@@ -120,6 +120,7 @@ impl Pipeline {
         let instance_quads = records.div_ceil(instances);
         let palette_start = 3 * records;
         let numbers_start = palette_start + frame.palette();
+        // The vertex shader takes these four as one vector, in this order.
         let counts = [records, instance_quads, palette_start, numbers_start].map(|count| count as i32);
         let constants = Constants { projection: projection(window, origin), atlas_layout: atlas_layout(&frame.atlas) };
         // SAFETY: the context is current with our objects bound, and the shader reads only what was just uploaded.
@@ -222,7 +223,7 @@ fn projection(window: Area, origin: ClipOrigin) -> [f32; 4] {
     [2.0 / width, -2.0 / height * up, x_offset, y_offset * up]
 }
 
-/// A white texel that has white all around it, and the size of one texel.
+/// The shader's vector of that name: a white texel that has white all around it, and the size of one texel.
 fn atlas_layout(atlas: &Contents) -> [f32; 4] {
     [f32::from(atlas.white.u + 1), f32::from(atlas.white.v + 1), 1.0 / atlas.side as f32, 0.0]
 }

@@ -25,7 +25,7 @@ pub use self::script_list::ScriptStatus;
 #[cfg(all(feature = "lua", feature = "window"))]
 pub(crate) use self::worker::{FrameSettings, Worker, WorkerOutput};
 #[cfg(feature = "lua")]
-use self::{runners::ScriptRunners, script_list::ScriptList};
+use self::{runner::Visibility, runners::ScriptRunners, script_list::ScriptList};
 use crate::canvas::Canvas;
 use crate::error::{Error, Result};
 use crate::feed::sample_system;
@@ -123,10 +123,10 @@ impl Hud {
         }
         #[cfg(feature = "lua")]
         {
-            self.scripts.run_frame(self.time, true);
+            self.scripts.run_frame(self.time, Visibility::Shown);
             self.scripts.add_banners(self.time, &mut banners);
         }
-        banners.extend(report_notices(&self.options, false).into_iter().map(Banner::notice));
+        banners.extend(report_due_notices(&self.options).into_iter().map(Banner::notice));
         let mut ui = self.ui.borrow_mut();
         // These fail only in a frame that is already full, which has been reported.
         let _ = draw_on_top(&mut ui);
@@ -151,17 +151,26 @@ fn new_ui(options: &Options) -> Rc<RefCell<Ui>> {
     Rc::new(RefCell::new(Ui::new(Canvas::new(options.capacity), options.store.clone())))
 }
 
-/// Reports the store's notices that are due, or at the end, all that are left. Returns those to show on screen.
-fn report_notices(options: &Options, is_the_end: bool) -> Vec<String> {
-    let notices = options.store.due_notices(is_the_end);
-    for notice in &notices.to_report {
+/// Reports the store's notices that are due, and returns those to show on screen.
+fn report_due_notices(options: &Options) -> Vec<String> {
+    let notices = options.store.due_notices();
+    report(options, notices.to_report);
+    notices.to_show
+}
+
+/// Reports the notices that are left at the end, with their final counts.
+fn report_last_notices(options: &Options) {
+    report(options, options.store.take_unreported());
+}
+
+fn report(options: &Options, notices: Vec<String>) {
+    for notice in notices {
         options.report(&format!("luahud: {notice}"));
     }
-    notices.to_show
 }
 
 impl Drop for Hud {
     fn drop(&mut self) {
-        report_notices(&self.options, true);
+        report_last_notices(&self.options);
     }
 }

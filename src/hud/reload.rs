@@ -42,13 +42,13 @@ enum ReloadState {
     },
 }
 
-/// A version that has loaded.
+/// What is kept of a version that has loaded, so that it can be started again.
 #[derive(Clone)]
-pub(super) struct Version {
+pub(super) struct KeptVersion {
     pub number: u64,
     pub files: ScriptFiles,
     /// Whether it has drawn a frame with no error. Only such a version is worth falling back on.
-    pub has_drawn: bool,
+    pub has_ever_drawn: bool,
 }
 
 /// How to try the files on disk.
@@ -63,8 +63,8 @@ pub(super) struct Reload {
     state: ReloadState,
     /// Set by a save, which can come from another thread in any state.
     is_requested: bool,
-    current: Option<Version>,
-    fallback: Option<Version>,
+    current: Option<KeptVersion>,
+    fallback: Option<KeptVersion>,
     trials: u64,
 }
 
@@ -74,11 +74,11 @@ impl Reload {
     }
 
     /// The version that is to run.
-    pub fn current(&self) -> Option<&Version> {
+    pub fn current(&self) -> Option<&KeptVersion> {
         self.current.as_ref()
     }
 
-    pub fn current_mut(&mut self) -> Option<&mut Version> {
+    pub fn current_mut(&mut self) -> Option<&mut KeptVersion> {
         self.current.as_mut()
     }
 
@@ -117,15 +117,15 @@ impl Reload {
         self.is_requested = false;
         self.state = ReloadState::OnTrial { earlier_fault: self.fault().cloned(), retry_delay };
         self.trials += 1;
-        let must_draw = self.current.iter().chain(&self.fallback).any(|version| version.has_drawn);
+        let must_draw = self.current.iter().chain(&self.fallback).any(|version| version.has_ever_drawn);
         Some(Trial { number: self.trials, read_mode, must_draw })
     }
 
     /// The version on trial takes over.
-    pub fn accept(&mut self, version: Version) {
+    pub fn accept(&mut self, version: KeptVersion) {
         self.state = ReloadState::UpToDate;
         if let Some(replaced) = self.current.replace(version)
-            && replaced.has_drawn
+            && replaced.has_ever_drawn
         {
             self.fallback = Some(replaced);
         }
@@ -167,10 +167,10 @@ mod tests {
     }
 
     /// Saves a version that loads, and returns its number.
-    fn save_and_accept(reload: &mut Reload, has_drawn: bool) -> u64 {
+    fn save_and_accept(reload: &mut Reload, has_ever_drawn: bool) -> u64 {
         reload.request();
         let number = begin(reload).unwrap().number;
-        reload.accept(Version { number, files: ScriptFiles::default(), has_drawn });
+        reload.accept(KeptVersion { number, files: ScriptFiles::default(), has_ever_drawn });
         number
     }
 
@@ -187,7 +187,7 @@ mod tests {
         let mut reload = Reload::new();
         let trial = begin(&mut reload).unwrap();
         assert!(matches!(trial.read_mode, ReadMode::First) && !trial.must_draw);
-        reload.accept(Version { number: trial.number, files: ScriptFiles::default(), has_drawn: true });
+        reload.accept(KeptVersion { number: trial.number, files: ScriptFiles::default(), has_ever_drawn: true });
         assert!(begin(&mut reload).is_none());
         reload.request();
         let trial = begin(&mut reload).unwrap();

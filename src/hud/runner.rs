@@ -6,11 +6,11 @@ use std::rc::Rc;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use super::reload::{Trial, Version};
+use super::reload::{KeptVersion, Trial};
 use super::script_list::ScriptEntry;
 use crate::feed::Source;
 use crate::keys::Hotkey;
-use crate::script::{Environment, Fault, FrameInfo, HandlerEvent, ReadMode, Script, Severity, VersionId};
+use crate::script::{Environment, Fault, FrameInfo, HandlerEvent, ReadMode, RunningVersion, Severity, VersionId};
 use crate::sync::lock;
 use crate::sys::file::Access;
 
@@ -25,19 +25,25 @@ const LINES_AT_ONCE: usize = 32;
 /// Another thread has taken this one's place, so nothing that they share may be touched any more.
 pub(super) struct Abandoned;
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Visibility {
+    Shown,
+    /// Handlers still run, but a script draws only to try a new version.
+    Hidden,
+}
+
 /// What all scripts are to do in one frame.
 #[derive(Clone, Copy)]
 pub(super) struct FrameWork<'a> {
     pub info: FrameInfo,
     pub presses: &'a [Hotkey],
-    /// While the HUD is hidden, a script draws only to try a new version.
-    pub is_shown: bool,
+    pub visibility: Visibility,
     pub may_reload: bool,
 }
 
 /// How starting a version went.
 enum Start {
-    Running { script: Box<Script>, has_drawn: bool },
+    Running { script: Box<RunningVersion>, drew_while_starting: bool },
     Failed { fault: Fault, missing_keys: Vec<String> },
     HalfSaved,
 }
@@ -47,7 +53,7 @@ pub(super) struct ScriptRunner {
     index: usize,
     environment: Rc<Environment>,
     entry: Arc<Mutex<ScriptEntry>>,
-    script: Option<Script>,
+    script: Option<RunningVersion>,
     /// Whether the script has already drawn the frame under way, as a part of starting.
     has_drawn_this_frame: bool,
     next_state_copy: f64,
@@ -63,14 +69,14 @@ impl ScriptRunner {
     }
 
     /// The version that runs.
-    pub fn script(&self) -> Option<&Script> {
+    pub fn script(&self) -> Option<&RunningVersion> {
         self.script.as_ref()
     }
 
     pub fn run_frame(&mut self, mut work: FrameWork<'_>) -> Result<(), Abandoned> {
         let mut entry = lock(&self.entry);
         work.info.index = entry.frames_shown;
-        entry.frames_shown += u64::from(work.is_shown);
+        entry.frames_shown += u64::from(work.visibility == Visibility::Shown);
         let has_value = |key: &str| self.environment.options.store.reading(key).is_some();
         let trial = if work.may_reload { entry.reload.begin_trial(Instant::now, has_value) } else { None };
         drop(entry);
@@ -84,7 +90,10 @@ impl ScriptRunner {
         }
         self.run_script(work)?;
         if work.info.time >= self.next_state_copy {
-            self.save_state(work.info.time);
+            let start = Instant::now();
+            self.snapshot_state();
+            let interval = STATE_COPY_SECONDS.max(STATE_COPY_RATIO * start.elapsed().as_secs_f64());
+            self.next_state_copy = work.info.time + interval;
         }
         self.update_sources();
         Ok(())
@@ -96,14 +105,14 @@ impl ScriptRunner {
     }
 
     /// Ends a version, which runs its finalizers.
-    fn end_version(&self, script: Option<Script>) -> Result<(), Abandoned> {
+    fn end_version(&self, script: Option<RunningVersion>) -> Result<(), Abandoned> {
         drop(script);
         self.check_not_abandoned()
     }
 
     /// Calls the handlers and `draw` of the version that runs, and deals with their errors.
     fn run_script(&mut self, work: FrameWork<'_>) -> Result<(), Abandoned> {
-        let Some(version) = self.script.as_ref().map(Script::id) else { return Ok(()) };
+        let Some(version) = self.script.as_ref().map(RunningVersion::id) else { return Ok(()) };
         let before_drawing = self.environment.ui.borrow().mark();
         let mut faults = Vec::new();
         let outcome = self.handle_and_draw(work, &mut faults);
@@ -113,7 +122,7 @@ impl ScriptRunner {
         }
         let Err(fatal) = outcome else { return Ok(()) };
         self.environment.ui.borrow_mut().roll_back(before_drawing);
-        self.save_state(work.info.time);
+        self.snapshot_state();
         self.entry().stop(version, fatal, &self.environment.options);
         let stopped = self.script.take();
         self.end_version(stopped)
@@ -128,13 +137,13 @@ impl ScriptRunner {
             script.handle(HandlerEvent::Key(key), faults)?;
         }
         script.handle(HandlerEvent::Tick, faults)?;
-        if !work.is_shown || self.has_drawn_this_frame {
+        if work.visibility == Visibility::Hidden || self.has_drawn_this_frame {
             return Ok(());
         }
         match script.draw(work.info) {
             Ok(()) => {
                 if let Some(version) = self.entry().reload.current_mut() {
-                    version.has_drawn = true;
+                    version.has_ever_drawn = true;
                 }
             }
             Err(fault) if fault.severity == Severity::Fatal => return Err(fault),
@@ -145,19 +154,19 @@ impl ScriptRunner {
 
     /// Tries the files on disk.
     fn try_saved(&mut self, trial: Trial, frame: FrameInfo) -> Result<(), Abandoned> {
-        self.save_state(frame.time);
+        self.snapshot_state();
         let number = trial.number;
         match self.start(trial, frame)? {
             Start::Failed { fault, missing_keys } => {
                 self.entry().refuse(fault, missing_keys, &self.environment.options)
             }
             Start::HalfSaved => self.entry().reload.postpone(Instant::now()),
-            Start::Running { script, has_drawn } => {
+            Start::Running { script, drew_while_starting } => {
                 let mut entry = self.entry();
-                entry.reload.accept(Version { number, files: script.files(), has_drawn });
+                entry.reload.accept(KeptVersion { number, files: script.files(), has_ever_drawn: drew_while_starting });
                 entry.errors.close(&self.environment.options);
                 drop(entry);
-                self.has_drawn_this_frame = has_drawn;
+                self.has_drawn_this_frame = drew_while_starting;
                 let replaced = self.script.replace(*script);
                 self.end_version(replaced)?;
                 self.next_state_copy = f64::MIN;
@@ -170,11 +179,11 @@ impl ScriptRunner {
     /// Starts the last version that has not run away, from the text that it had.
     fn fall_back(&mut self, frame: FrameInfo) -> Result<(), Abandoned> {
         while self.script.is_none() {
-            let Some(Version { number, files, .. }) = self.entry().reload.current().cloned() else { break };
+            let Some(KeptVersion { number, files, .. }) = self.entry().reload.current().cloned() else { break };
             match self.start(Trial { number, read_mode: ReadMode::Kept(files), must_draw: false }, frame)? {
-                Start::Running { script, has_drawn } => {
+                Start::Running { script, drew_while_starting } => {
                     self.script = Some(*script);
-                    self.has_drawn_this_frame = has_drawn;
+                    self.has_drawn_this_frame = drew_while_starting;
                 }
                 Start::Failed { fault, .. } => {
                     let mut entry = self.entry();
@@ -195,7 +204,7 @@ impl ScriptRunner {
         let id = VersionId { script: self.index, number: trial.number };
         let origin = self.entry().origin.clone();
         let state = self.entry().state.clone();
-        let mut script = match Script::new(&self.environment, id, &origin, trial.read_mode, state) {
+        let mut script = match RunningVersion::new(&self.environment, id, &origin, trial.read_mode, state) {
             Ok(script) => script,
             Err(fault) => {
                 self.check_not_abandoned()?;
@@ -224,8 +233,9 @@ impl ScriptRunner {
             Err(fault) => Start::Failed { fault, missing_keys: Vec::new() },
             Ok(()) => {
                 draft.commit();
-                let has_drawn = trial.must_draw || !script.has_draw();
-                return Ok(Start::Running { script: Box::new(script), has_drawn });
+                // For a script with no `draw`, loading is drawing.
+                let drew_while_starting = trial.must_draw || !script.has_draw();
+                return Ok(Start::Running { script: Box::new(script), drew_while_starting });
             }
         };
         ui.borrow_mut().roll_back(before_drawing);
@@ -234,8 +244,7 @@ impl ScriptRunner {
     }
 
     /// Copies `hud.state` out of Lua, for the next version.
-    pub fn save_state(&mut self, time: f64) {
-        let start = Instant::now();
+    pub fn snapshot_state(&self) {
         if let Some(script) = &self.script
             && let Some(copied) = script.copy_state()
         {
@@ -249,12 +258,11 @@ impl ScriptRunner {
                 self.environment.options.store.notify(&format!("{}: {omission}", entry.origin.name));
             }
         }
-        self.next_state_copy = time + STATE_COPY_SECONDS.max(STATE_COPY_RATIO * start.elapsed().as_secs_f64());
     }
 
     /// Starts and stops sources to match what the script wants. One that it still wants keeps running.
     fn update_sources(&self) {
-        let Some(wanted) = self.script.as_ref().and_then(Script::changed_sources) else { return };
+        let Some(wanted) = self.script.as_ref().and_then(RunningVersion::changed_sources) else { return };
         let options = &self.environment.options;
         let access = if options.trust { Access::Anything } else { Access::Sandboxed };
         let mut entry = self.entry();
@@ -278,7 +286,7 @@ impl ScriptRunner {
 
 /// Gives `hud.on_line` the lines that have come, for as long as the frame can wait.
 fn handle_lines(
-    script: &mut Script,
+    script: &mut RunningVersion,
     entry: &Mutex<ScriptEntry>,
     environment: &Environment,
     faults: &mut Vec<Fault>,

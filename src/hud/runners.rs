@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::runner::{FrameWork, ScriptRunner};
+use super::runner::{FrameWork, ScriptRunner, Visibility};
 use super::script_list::ScriptList;
 use crate::keys::Hotkey;
 use crate::script::{Environment, FrameInfo, HostFunction, StuckHandler, Watchdog, with_script_guards};
@@ -31,7 +31,7 @@ impl ScriptRunners {
     pub fn new(list: ScriptList, ui: Rc<RefCell<Ui>>, on_stuck: Option<StuckHandler>) -> Self {
         let on_stuck = on_stuck.unwrap_or_else(|| {
             let list = list.clone();
-            StuckHandler { abandons_thread: false, report: Arc::new(move |version| list.report_stuck(version)) }
+            StuckHandler { abandons_thread: false, handle: Arc::new(move |version| list.report_stuck(version)) }
         });
         Self {
             runners: Vec::new(),
@@ -72,7 +72,7 @@ impl ScriptRunners {
     }
 
     /// Runs each script's part of a frame.
-    pub fn run_frame(&mut self, time: f64, is_shown: bool) {
+    pub fn run_frame(&mut self, time: f64, visibility: Visibility) {
         for entry in self.list.entries_from(self.runners.len()) {
             let runner = ScriptRunner::new(self.runners.len(), self.environment().clone(), entry);
             self.runners.push(runner);
@@ -84,7 +84,7 @@ impl ScriptRunners {
         let dt = self.last_time.replace(time).map_or(FIRST_DT, |last_time| (time - last_time).max(0.0));
         let info = FrameInfo { view: self.ui.borrow().canvas.view(), time, dt, index: 0 };
         let presses = std::mem::take(&mut self.presses);
-        let work = FrameWork { info, presses: &presses, is_shown, may_reload: self.may_reload };
+        let work = FrameWork { info, presses: &presses, visibility, may_reload: self.may_reload };
         with_script_guards(|| {
             for runner in &mut self.runners {
                 if runner.run_frame(work).is_err() {
@@ -130,9 +130,9 @@ impl ScriptRunners {
         self.environment.as_ref().map_or(0, |environment| environment.host_functions.borrow().len())
     }
 
-    pub fn save_states(&mut self) {
-        for runner in &mut self.runners {
-            runner.save_state(0.0);
+    pub fn snapshot_states(&self) {
+        for runner in &self.runners {
+            runner.snapshot_state();
         }
     }
 }

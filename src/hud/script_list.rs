@@ -1,4 +1,4 @@
-//! All of a HUD's scripts that outlives their Lua states. Any thread may hold it, and a new HUD can go on from it.
+//! What outlives the Lua states of a HUD's scripts. Any thread may hold it, and a new HUD can go on from it.
 
 use std::sync::{Arc, Mutex};
 

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::Hud;
+use super::runner::Visibility;
 use super::script_list::ScriptStatus;
 use crate::error::Result;
 use crate::geometry::View;
@@ -53,8 +54,8 @@ impl Hud {
     pub(crate) fn end_hidden(&mut self) {
         // Nothing of this frame is shown, so it does not matter if the host has overfilled it.
         let _ = self.ui().flush();
-        self.scripts.run_frame(self.time, false);
-        super::report_notices(&self.options, false);
+        self.scripts.run_frame(self.time, Visibility::Hidden);
+        super::report_due_notices(&self.options);
     }
 
     /// The keys that scripts wait for with `hud.on_key`.

@@ -81,7 +81,7 @@ impl Loader {
     }
 
     /// As [`readable`](Self::readable), for a file whose change is to reload the script.
-    pub fn dependency(&self, path: &Path) -> Result<PathBuf> {
+    pub fn check_and_watch(&self, path: &Path) -> Result<PathBuf> {
         let path = self.readable(path)?;
         self.environment.watcher.watch(&path, self.script_index);
         Ok(path)
@@ -113,7 +113,7 @@ impl Loader {
 
     /// Reads a module, or a file for `dofile`. The error's kind is `NotFound` if there is none.
     pub fn read_module(&self, path: &Path) -> Result<LuaFile> {
-        let path = self.dependency(path)?;
+        let path = self.check_and_watch(path)?;
         let code = self.read(&path).map_err(|cause| match cause.kind() {
             io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => {
                 error!(NotFound, "cannot read {}: {cause}", path.display()).with_source(cause)

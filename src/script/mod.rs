@@ -38,5 +38,5 @@ pub(crate) use self::files::{ScriptFiles, ScriptOrigin};
 pub(crate) use self::handlers::HandlerEvent;
 pub(crate) use self::loader::ReadMode;
 pub(crate) use self::snapshot::StateSnapshot;
-pub(crate) use self::version::{FrameInfo, Script, with_script_guards};
+pub(crate) use self::version::{FrameInfo, RunningVersion, with_script_guards};
 pub(crate) use self::watchdog::{StuckHandler, VersionId, Watchdog};

@@ -85,7 +85,7 @@ pub(super) struct Runtime {
     pub has_draw: Cell<bool>,
     /// The top level's first call that draws. It is a mistake if the script turns out to have a `draw`.
     pub first_drawing: OnceCell<CallSite>,
-    /// The top level's first handler or source. It is a mistake if the script turns out to have none.
+    /// The top level's first handler or source. It is a mistake if the script turns out to have no `draw`.
     pub first_handler: OnceCell<CallSite>,
     /// Some keys that the script asked for before they had a value.
     pub missing_keys: RefCell<Vec<String>>,
@@ -204,7 +204,7 @@ impl Stack<'_> {
         if let Some(image) = runtime.assets.cached_image(path.as_os_str()) {
             return image;
         }
-        let file = runtime.loader.dependency(path)?;
+        let file = runtime.loader.check_and_watch(path)?;
         let image = runtime.ui()?.canvas.typesetter.fonts.exempt_timer.run(|| Image::open(file));
         runtime.assets.add_image(path.as_os_str(), image, || _ = self.collect_garbage())
     }

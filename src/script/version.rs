@@ -1,5 +1,6 @@
 //! Starts one version of a script, and calls its top level, its `draw` and its handlers.
 
+use std::cell::{Cell, RefCell};
 use std::path::Path;
 use std::rc::Rc;
 
@@ -46,17 +47,17 @@ pub(crate) struct FrameInfo {
     pub index: u64,
 }
 
-pub(crate) struct Script {
+pub(crate) struct RunningVersion {
     id: VersionId,
     environment: Rc<Environment>,
     vm: Vm<Runtime>,
     /// How many of the latest calls of `draw` have timed out.
-    slow_draws: u32,
+    slow_draws: RefCell<u32>,
     /// How many calls of any function have timed out in this frame.
-    slow_calls_this_frame: u32,
+    slow_calls_this_frame: Cell<u32>,
 }
 
-impl Script {
+impl RunningVersion {
     /// Makes the Lua state. Nothing of the script's own runs until [`load`](Self::load).
     pub fn new(
         environment: &Rc<Environment>,
@@ -69,7 +70,13 @@ impl Script {
         let runtime = Runtime::new(environment.clone(), loader, state);
         let memory = runtime.memory.clone();
         let vm = Vm::new(runtime, memory).map_err(|error| Fault::fatal(&origin.name, error.message()))?;
-        let mut script = Self { id, environment: environment.clone(), vm, slow_draws: 0, slow_calls_this_frame: 0 };
+        let mut script = Self {
+            id,
+            environment: environment.clone(),
+            vm,
+            slow_draws: RefCell::new(0),
+            slow_calls_this_frame: Cell::new(0),
+        };
         script.vm.with_stack(|stack| stack.install(api::bindings())).map_err(|error| script.explain(error))?;
         script.run_built_in(PRELUDE)?;
         script.run_built_in(IO)?;
@@ -116,21 +123,24 @@ impl Script {
         }
     }
 
-    /// Makes a timeout fatal if it is one too many. Returns how many calls of that function have now timed out in a row.
-    fn count_timeout(&mut self, result: &mut Result<(), Fault>, slow_calls_before: u32) -> u32 {
-        let Err(fault @ Fault { severity: Severity::Slow, .. }) = result else { return 0 };
-        let slow_calls = slow_calls_before + 1;
-        self.slow_calls_this_frame += 1;
-        if slow_calls.max(self.slow_calls_this_frame) >= limits::SLOW_CALLS {
+    /// Counts a timeout, and makes it fatal if it is one too many. `slow_calls` is the called function's own count.
+    fn escalate_if_repeated(&self, result: Result<(), Fault>, slow_calls: &mut u32) -> Result<(), Fault> {
+        let Err(mut fault @ Fault { severity: Severity::Slow, .. }) = result else {
+            *slow_calls = 0;
+            return result;
+        };
+        *slow_calls += 1;
+        self.slow_calls_this_frame.update(|count| count + 1);
+        if *slow_calls >= limits::SLOW_CALLS || self.slow_calls_this_frame.get() >= limits::SLOW_CALLS {
             fault.severity = Severity::Fatal;
             fault.message = format!("too slow {} times in a row: {}", limits::SLOW_CALLS, fault.message);
         }
-        slow_calls
+        Err(fault)
     }
 
     /// Call this in each frame, before its handlers.
     pub fn start_frame(&mut self, time: f64) {
-        self.slow_calls_this_frame = 0;
+        self.slow_calls_this_frame.set(0);
         self.runtime().time.set(time);
         self.runtime().assets.start_frame();
     }
@@ -161,9 +171,8 @@ impl Script {
     }
 
     pub fn draw(&mut self, frame: FrameInfo) -> Result<(), Fault> {
-        let mut result = self.run_frame(Phase::Drawing, frame);
-        self.slow_draws = self.count_timeout(&mut result, self.slow_draws);
-        result
+        let result = self.run_frame(Phase::Drawing, frame);
+        self.escalate_if_repeated(result, &mut self.slow_draws.borrow_mut())
     }
 
     /// Calls the handlers of an event. Their errors go to `faults`, but for a fatal one, which ends the work.
@@ -175,11 +184,9 @@ impl Script {
         for index in 0..count {
             let function = self.runtime().handlers.borrow_mut()[index].take_event(event, time);
             let Some(function) = function else { continue };
-            let mut result = self.call(Phase::Handling, function, argument.as_slice());
-            let slow_calls_before = self.runtime().handlers.borrow()[index].slow_calls;
-            let slow_calls = self.count_timeout(&mut result, slow_calls_before);
-            self.runtime().handlers.borrow_mut()[index].slow_calls = slow_calls;
-            match result {
+            let result = self.call(Phase::Handling, function, argument.as_slice());
+            let mut handlers = self.runtime().handlers.borrow_mut();
+            match self.escalate_if_repeated(result, &mut handlers[index].slow_calls) {
                 Ok(()) => {}
                 Err(fault) if fault.severity == Severity::Fatal => return Err(fault),
                 Err(fault) => faults.push(fault),
@@ -257,7 +264,7 @@ impl Script {
     }
 }
 
-impl Drop for Script {
+impl Drop for RunningVersion {
     fn drop(&mut self) {
         self.runtime().phase.set(Phase::Closing);
         let stop_switch = self.vm.stop_switch().clone();

@@ -42,7 +42,7 @@ pub(crate) struct StuckHandler {
     /// Whether its thread is given up, so that it may do nothing more if it ever returns.
     pub abandons_thread: bool,
     /// Called on the watchdog's thread.
-    pub report: Arc<dyn Fn(VersionId) + Send + Sync>,
+    pub handle: Arc<dyn Fn(VersionId) + Send + Sync>,
 }
 
 /// Why the watchdog stopped a call.
@@ -111,18 +111,18 @@ impl Watchdog {
     pub fn new(options: &Options, exempt_timer: ExemptTimer, on_stuck: StuckHandler) -> Self {
         let may_run_programs = options.trust && on_stuck.abandons_thread;
         let shared = Arc::<WatchShared>::default();
-        let own_thread = WatchdogThread {
+        let watchdog_thread = WatchdogThread {
             shared: shared.clone(),
-            thread: Thread::current(),
+            script_thread: Thread::current(),
             longest_sleep: options.time_limit.clamp(SHORTEST_SLEEP, LONGEST_SLEEP),
             exempt_timer,
             exempt_before: Duration::ZERO,
             on_stuck,
         };
         // A thread that takes over from a stuck one is started from the watchdog's, and may run programs.
-        let run = move || own_thread.run();
-        let own_thread = if may_run_programs { spawn_for_programs("watchdog", run) } else { spawn("watchdog", run) };
-        Self { shared, own_thread: own_thread.ok(), _not_send: PhantomData }
+        let run = move || watchdog_thread.run();
+        let spawned = if may_run_programs { spawn_for_programs("watchdog", run) } else { spawn("watchdog", run) };
+        Self { shared, own_thread: spawned.ok(), _not_send: PhantomData }
     }
 
     /// Runs `call`, and turns the switch on if it passes its budget.
@@ -182,7 +182,7 @@ struct Interval {
 
 impl RunningCall {
     fn account_for(&mut self, interval: Interval) {
-        let exempt_left = limits::EXCUSED_TIME.saturating_sub(self.exempt);
+        let exempt_left = limits::EXEMPT_TIME.saturating_sub(self.exempt);
         let exempt = interval.exempt.unwrap_or(interval.length).min(interval.length).min(exempt_left);
         let computed = interval.computed.min(interval.length);
         self.exempt += exempt;
@@ -204,8 +204,7 @@ impl RunningCall {
 /// The watchdog's own thread.
 struct WatchdogThread {
     shared: Arc<WatchShared>,
-    /// The thread that runs scripts.
-    thread: Thread,
+    script_thread: Thread,
     longest_sleep: Duration,
     exempt_timer: ExemptTimer,
     /// What that timer showed at the last look.
@@ -221,14 +220,14 @@ impl WatchdogThread {
         while !state.is_closed {
             let sleep = std::mem::replace(&mut next_sleep, self.longest_sleep);
             let fell_asleep = Instant::now();
-            let computed_before = self.thread.processor_time();
+            let computed_before = self.script_thread.processor_time();
             (state, _) = shared.closed.wait_timeout(state, sleep).unwrap_or_else(PoisonError::into_inner);
             let exempt = self.new_exempt_time();
             let Some(call) = &mut state.call else { continue };
             call.account_for(Interval {
                 // A sleep that took far longer than planned means that the whole process was held up.
                 length: call.start.max(fell_asleep).elapsed().min(2 * sleep),
-                computed: self.thread.processor_time().saturating_sub(computed_before),
+                computed: self.script_thread.processor_time().saturating_sub(computed_before),
                 exempt,
             });
             if call.timeout.is_none() {
@@ -238,7 +237,7 @@ impl WatchdogThread {
             if !call.has_been_interrupted {
                 // SAFETY: the call cannot end while we hold the lock, so its thread is alive, and is the script's own.
                 // `turn_on` is made for a signal handler.
-                let outcome = unsafe { self.thread.interrupt(LONGEST_SLEEP, &|| call.stop_switch.turn_on()) };
+                let outcome = unsafe { self.script_thread.interrupt(LONGEST_SLEEP, &|| call.stop_switch.turn_on()) };
                 call.has_been_interrupted = outcome == InterruptOutcome::Done;
             }
             if call.overdue >= limits::STUCK_TIME && call.timeout != Some(Timeout::Stuck) {
@@ -246,11 +245,11 @@ impl WatchdogThread {
                 let version = call.version;
                 if self.on_stuck.abandons_thread {
                     shared.is_abandoned.store(true, SeqCst);
-                    self.thread.lower_to_idle_priority();
+                    self.script_thread.lower_to_idle_priority();
                     state.is_closed = true;
                 }
                 drop(state);
-                (self.on_stuck.report)(version);
+                (self.on_stuck.handle)(version);
                 state = lock(&shared.state);
             }
         }

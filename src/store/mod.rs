@@ -14,6 +14,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, Weak};
 use std::time::Instant;
 
 pub use self::history::{Sample, Stats};
+use self::notices::Counts;
 pub(crate) use self::notices::{DueNotices, Loss};
 use self::order::NaturalKey;
 use self::table::SharedTime;
@@ -247,17 +248,17 @@ impl Store {
         self.table().lines_dropped
     }
 
-    /// `is_last` also reports the counts that were waiting to settle, or have grown since they were reported.
-    pub(crate) fn due_notices(&self, is_last: bool) -> DueNotices {
+    pub(crate) fn due_notices(&self) -> DueNotices {
         let now = self.now();
-        self.table().notices.due(now, is_last)
+        self.table().notices.due(now, Counts::Settled)
     }
 
     /// Takes the warnings that a HUD has not yet reported, with their final counts.
     ///
     /// A HUD reports these when it is dropped. This is for a host that ends in another way.
     pub fn take_unreported(&self) -> Vec<String> {
-        self.due_notices(true).to_report
+        let now = self.now();
+        self.table().notices.due(now, Counts::All).to_report
     }
 }
 

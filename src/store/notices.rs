@@ -77,6 +77,15 @@ pub(crate) struct DueNotices {
     pub to_report: Vec<String>,
 }
 
+/// Which counts to report.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Counts {
+    /// Each once, when it has had time to settle.
+    Settled,
+    /// Also those that are still settling, or have grown since they were reported.
+    All,
+}
+
 impl Notices {
     pub fn lose(&mut self, loss: Loss, count: u64) {
         match self.0.iter_mut().find(|notice| notice.loss == Some(loss)) {
@@ -98,7 +107,7 @@ impl Notices {
     }
 
     /// A count is reported once it has had time to settle, and again at the last call if it has grown since.
-    pub fn due(&mut self, now: f64, is_last: bool) -> DueNotices {
+    pub fn due(&mut self, now: f64, counts: Counts) -> DueNotices {
         let mut due = DueNotices::default();
         for notice in &mut self.0 {
             let count = notice.count;
@@ -113,7 +122,7 @@ impl Notices {
                 due.to_show.push(notice.message());
             }
             let is_first_report_due = has_settled && notice.reported_count == 0;
-            if count > notice.reported_count && (is_first_report_due || is_last) {
+            if count > notice.reported_count && (is_first_report_due || counts == Counts::All) {
                 due.to_report.push(notice.message());
                 notice.reported_count = count;
             }

@@ -77,7 +77,7 @@ impl KerningTable {
 }
 
 pub(crate) struct Slots {
-    /// With `None`, every glyph needs it.
+    /// `None` means that every glyph needs shaping.
     needs_shaping: Option<NeedsShaping>,
     states: Vec<SlotState>,
     /// The slots of characters that take two bytes in UTF-8, and of those that take three.

@@ -44,6 +44,7 @@ const MAX_TOASTS: usize = 8;
 #[cfg(feature = "lua")]
 pub(crate) const TOAST_SECONDS: f64 = 3.0;
 
+#[derive(Clone)]
 struct Toast {
     key: String,
     text: String,
@@ -243,24 +244,30 @@ impl Ui {
 
 /// How far a frame had got, to go back to.
 #[cfg(feature = "lua")]
-#[derive(Clone, Copy)]
 pub(crate) struct Mark {
     frame: crate::frame::FrameMark,
     stacks: PanelStacks,
     widget_count: usize,
+    toasts: Vec<Toast>,
 }
 
 #[cfg(feature = "lua")]
 impl Ui {
     pub(crate) fn mark(&self) -> Mark {
-        Mark { frame: self.canvas.frame.mark(), stacks: self.stacks, widget_count: self.widget_count }
+        Mark {
+            frame: self.canvas.frame.mark(),
+            stacks: self.stacks,
+            widget_count: self.widget_count,
+            toasts: self.toasts.clone(),
+        }
     }
 
-    /// Takes back everything that was drawn since the mark.
+    /// Takes back everything that was drawn since the mark, toasts included.
     pub(crate) fn roll_back(&mut self, mark: Mark) {
         self.canvas.frame.roll_back(mark.frame);
         self.stacks = mark.stacks;
         self.widget_count = mark.widget_count;
+        self.toasts = mark.toasts;
         self.discard_open_panels();
     }
 

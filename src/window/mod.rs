@@ -66,11 +66,11 @@ impl Window {
         if options.stats || options.frames_per_second() != DEFAULT_FPS {
             fail!(InvalidInput, "'fps' and 'stats' are for an Overlay; a Window shows the frames that it is given");
         }
-        Self::open_for_any_owner(options)
+        Self::open_ignoring_pacing(options)
     }
 
     /// Opens the window, and leaves `fps` and `stats` to the caller.
-    fn open_for_any_owner(options: WindowOptions) -> Result<Self> {
+    fn open_ignoring_pacing(options: WindowOptions) -> Result<Self> {
         options.check()?;
         let backend = backend::open(&options)?;
         let layout = backend.layout();
@@ -130,7 +130,7 @@ impl Window {
 
     /// Whether frames can be seen: the HUD is not hidden, and nor is the window that it follows.
     pub fn is_shown(&self) -> bool {
-        self.is_visible && self.stage.is_visible
+        self.is_visible && self.stage.is_available
     }
 
     /// Whether the HUD is to be shown.
@@ -168,7 +168,7 @@ impl Window {
         std::mem::take(&mut self.messages)
     }
 
-    /// Follows the desktop, waiting up to `timeout` for something to happen. Says whether the window is still open.
+    /// Follows the desktop, waiting up to `timeout` for something to happen. Returns whether the window is still open.
     pub fn pump(&mut self, timeout: Duration) -> Result<bool> {
         let timeout = if self.is_open { timeout } else { Duration::ZERO };
         for event in self.backend.wait(timeout)? {

@@ -63,7 +63,7 @@ impl Overlay {
     pub fn open(window: WindowOptions, options: Options) -> Result<Self> {
         let shows_stats = window.stats;
         let fps = window.frames_per_second();
-        let window = Window::open_for_any_owner(window)?;
+        let window = Window::open_ignoring_pacing(window)?;
         let options = Options { capacity: window.capacity(), ..options };
         let wake = window.backend.waker();
         let (sender, jobs) = mpsc::channel();
@@ -164,7 +164,7 @@ impl Overlay {
     /// Starts a frame that the host draws into.
     pub(crate) fn begin(&mut self) -> &mut Hud {
         let settings = self.frame_settings();
-        let hud = self.inline.get_or_insert_with(|| self.worker.inline());
+        let hud = self.inline.get_or_insert_with(|| self.worker.move_to_caller());
         self.worker.configure(settings);
         self.worker.begin(hud);
         hud
@@ -179,7 +179,7 @@ impl Overlay {
     }
 
     #[cfg(feature = "capi")]
-    pub(crate) fn inline(&mut self) -> Option<&mut Hud> {
+    pub(crate) fn inline_hud(&mut self) -> Option<&mut Hud> {
         self.inline.as_mut()
     }
 

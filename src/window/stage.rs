@@ -10,13 +10,13 @@ pub(super) struct Stage {
     pub area: Area,
     pub scale: f64,
     /// This is false while the followed window is hidden or awaited.
-    pub is_visible: bool,
+    pub is_available: bool,
 }
 
 impl Stage {
     pub fn update(&mut self, options: &WindowOptions, layout: &Layout) {
         self.scale = options.scale.unwrap_or(layout.scale);
-        self.is_visible = true;
+        self.is_available = true;
         if let Some(inside) = layout.ordinary_window {
             self.area = inside;
             return;
@@ -29,7 +29,7 @@ impl Stage {
             FollowedState::Visible(area) => self.area = area,
             FollowedState::Absent if !needs_window => self.area = monitor.free_area,
             FollowedState::Absent | FollowedState::Hidden => {
-                self.is_visible = false;
+                self.is_available = false;
                 // A hidden stage keeps its last size, so that scripts see no change.
                 if self.area.is_empty() {
                     self.area = monitor.free_area;

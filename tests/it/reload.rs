@@ -135,6 +135,20 @@ fn a_version_that_fails_leaves_no_trace() {
 }
 
 #[test]
+fn a_version_that_fails_shows_no_toast() {
+    let glyphs_after = |broken: &str| {
+        let mut live = Live::new(&version(1));
+        live.save(broken);
+        live.fails_with("broken");
+        live.frame().glyphs()
+    };
+    assert_eq!(
+        glyphs_after("ui.toast('key', 'from the broken one')\nerror('broken')"),
+        glyphs_after("\nerror('broken')")
+    );
+}
+
+#[test]
 fn a_script_that_is_broken_at_the_start_waits_for_the_fix() {
     for broken in ["x = = 1", "function draw() error('no') end"] {
         let mut live = Live::new(broken);

@@ -23,7 +23,8 @@ fn code(path: &Path) -> String {
 
 #[test]
 fn only_the_edge_calls_the_operating_system() {
-    let edge = [project("src/sys"), project("src/window/x11")];
+    let back_ends = fs::read_dir(project("src/window")).unwrap().map(|entry| entry.unwrap().path());
+    let edge: Vec<PathBuf> = back_ends.filter(|path| path.is_dir()).chain([project("src/sys")]).collect();
     let mut calls = Vec::new();
     let mut calls_at_the_edge = 0;
     for file in rust_files(&project("src")) {
@@ -63,6 +64,25 @@ fn imports_among(folder: &Path, path: &str) -> BTreeMap<String, BTreeSet<String>
         imports.entry(name).or_insert_with(BTreeSet::new).extend(imported);
     }
     imports
+}
+
+#[test]
+fn a_module_imports_only_from_the_rows_above_it_in_the_manual() {
+    let manual = fs::read_to_string(project("docs/architecture.md")).unwrap();
+    let table = manual.split("| Module |").nth(1).unwrap().split("\n\n").next().unwrap();
+    let first_cells: Vec<&str> = table.lines().skip(2).map(|row| row.split('|').nth(1).unwrap()).collect();
+    let row_of = |module: &str| {
+        let spellings = [format!("`{module}`"), format!("`{module}/`")];
+        first_cells.iter().position(|cell| spellings.iter().any(|spelling| cell.contains(spelling)))
+    };
+    let mut imports = imports_among(&project("src"), "crate");
+    imports.remove("lib");
+    for (module, imported) in &imports {
+        let row = row_of(module).unwrap_or_else(|| panic!("the manual has no {module}"));
+        for name in imported {
+            assert!(row_of(name) <= Some(row), "{module} imports {name}");
+        }
+    }
 }
 
 #[test]

@@ -52,10 +52,14 @@ impl Mirror {
         let size = TerminalSize::of(&real).unwrap_or(TerminalSize::USUAL);
         size.apply_to(&master);
         let is_controlling = terminal::is_controlling(&real);
-        let by_path = reopen_to_read(&real).ok();
+        let mut keyboard = reopen_to_read(&real).ok();
         // After su, the terminal is still another user's, and only /dev/tty may be opened.
-        let keyboard =
-            by_path.or_else(|| reopen_to_read(&terminal::open_controlling().ok().filter(|_| is_controlling)?).ok());
+        if keyboard.is_none()
+            && is_controlling
+            && let Ok(controlling) = terminal::open_controlling()
+        {
+            keyboard = reopen_to_read(&controlling).ok();
+        }
         Ok(Self {
             master,
             real,

@@ -7,7 +7,7 @@
 //!                   +- overlay <-------------+
 //! ```
 //!
-//! | Process | ShellJob | Process group |
+//! | Process | Role | Process group |
 //! |---|---|---|
 //! | wrapper | Stands in for the program: passes signals on, and stops and ends as the program does | The shell's job |
 //! | witness | Tells a signal to the whole job from one to the wrapper alone | The shell's job |

@@ -133,13 +133,13 @@ impl Worker {
     }
 
     /// Ends the thread, and returns a HUD that runs the same scripts on the calling one.
-    pub fn inline(&self) -> Hud {
+    pub fn move_to_caller(&self) -> Hud {
         // The watchdog sees to it that the thread ends or is left behind.
         self.stop(Duration::MAX);
         Hud::resume(self.shared.scripts.clone(), None)
     }
 
-    /// Starts a frame of the HUD that [`inline`](Self::inline) gave.
+    /// Starts a frame of the HUD that [`move_to_caller`](Self::move_to_caller) gave.
     pub fn begin(&self, hud: &mut Hud) {
         self.shared.begin_frame(hud, lock(&self.shared.state));
     }
@@ -155,7 +155,7 @@ impl Drop for Worker {
         self.stop(CLOSE_TIME);
         self.shared.scripts.close();
         // A thread that is slow to end would report these only after the gate has closed.
-        super::report_notices(&self.shared.scripts.options, true);
+        super::report_last_notices(&self.shared.scripts.options);
         self.shared.gate.close();
     }
 }

@@ -97,7 +97,7 @@ impl WorkerShared {
     fn run(self: Arc<Self>) {
         let shared = self.clone();
         let on_stuck =
-            StuckHandler { abandons_thread: true, report: Arc::new(move |stuck| shared.replace_thread(stuck)) };
+            StuckHandler { abandons_thread: true, handle: Arc::new(move |stuck| shared.replace_thread(stuck)) };
         let mut hud = Hud::resume(self.scripts.clone(), Some(on_stuck));
         let mut cost_panel = self.shows_cost.then(CostPanel::default);
         let mut due = Instant::now();
@@ -114,7 +114,7 @@ impl WorkerShared {
                 cost_panel.add_frame(start, draw_time, &hud.last_frame);
             }
         }
-        hud.scripts.save_states();
+        hud.scripts.snapshot_states();
         drop(hud);
         lock(&self.state).thread = None;
         self.changed.notify_all();

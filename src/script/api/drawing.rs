@@ -114,7 +114,7 @@ fn style(call: &Call<'_>) -> Result<Return> {
 
 fn sheet(call: &Call<'_>) -> Result<Return> {
     let mut sheet: Sheet = call.argument(1)?;
-    sheet.image = call.data().loader.dependency(&sheet.image)?;
+    sheet.image = call.data().loader.check_and_watch(&sheet.image)?;
     let lease = call.data().ui()?.canvas.typesetter.fonts.sheet(&sheet)?;
     let font = call.add_font(lease)?;
     call.push_object(c"sheet", font, font_dependency(call, font))?;

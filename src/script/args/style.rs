@@ -102,7 +102,7 @@ impl FromLua<'_> for Font {
             return Ok(font);
         }
         let lease = if Fonts::is_path(name) {
-            let path = runtime.loader.dependency(Path::new(name))?;
+            let path = runtime.loader.check_and_watch(Path::new(name))?;
             runtime.ui()?.canvas.typesetter.fonts.file(&path)?
         } else {
             runtime.ui()?.canvas.typesetter.fonts.family(name)?
