@@ -130,9 +130,8 @@ impl FormatSpec {
         if self.width > END - start {
             return self.pad(&buffer[start..END], out);
         }
-        let length = out.len() + END - start;
-        out.extend_from_slice(&buffer[start..][..END]);
-        out.truncate(length);
+        let block: &[u8; END] = buffer[start..].first_chunk().expect("the text ends in the middle");
+        append_start_of(block, END - start, out);
     }
 
     /// Whether this is `%s` with flags that Lua accepts.
@@ -178,6 +177,15 @@ impl FormatSpec {
         }
         Formatted::Done
     }
+}
+
+/// Appends the first `length` bytes of a block, by copying all of it in one move.
+///
+/// It is a function of its own so that the size is a constant. Written into its large callers, the copy calls `memmove`.
+fn append_start_of<const SIZE: usize>(block: &[u8; SIZE], length: usize, out: &mut Vec<u8>) {
+    let new_length = out.len() + length;
+    out.extend_from_slice(block);
+    out.truncate(new_length);
 }
 
 const POWERS_OF_TEN: [u64; 20] = {
@@ -260,8 +268,7 @@ pub(crate) fn each_conversion(
             const ONES: u64 = u64::MAX / 255;
             let bits = u64::from_le_bytes(*word) ^ (ONES * u64::from(b'%'));
             let length = (bits.wrapping_sub(ONES) & !bits & (ONES << 7)).trailing_zeros() as usize / 8;
-            out.extend_from_slice(word);
-            out.truncate(out.len() - 8 + length);
+            append_start_of(word, length, out);
             format = &format[length..];
             continue;
         }

@@ -144,14 +144,15 @@ fn save(desktop: &Desktop) {
 fn runaways(desktop: &Desktop) {
     desktop.shell("mkfifo silent");
     let cases = [
-        ("An endless loop is stopped after", "while true do end", 100.0 + 250.0),
+        ("A script that loops in every frame is stopped for good after", "while true do end", 100.0 + 250.0),
         ("A slow pattern is reported after", "string.find(('a'):rep(99), ('a-'):rep(30) .. 'b')", 2000.0),
         ("A read that blocks is reported after", "io.open('silent'):read()", 2000.0),
     ];
     for (name, code, most) in cases {
         let once = |_| {
             let script = format!("function draw() rect(0, 0, 9, 9, 'lime') if hud.get 'go' then {code} end end");
-            let mut overlay = desktop.overlay(&script, &[]);
+            // Only a trusted script may open a pipe.
+            let mut overlay = desktop.overlay(&script, &["--trust"]);
             desktop.shows(4, 4, GREEN);
             let start = Instant::now();
             overlay.feed("go=1\n");
