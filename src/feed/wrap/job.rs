@@ -105,6 +105,7 @@ impl ShellJob {
             if wrapper.is_stopped {
                 told_to_stop = None;
             } else if told_to_stop.is_some_and(|time| time.elapsed() > OBEY_TIME) {
+                self.undo_partial_stop();
                 return Turn::NotNeeded;
             } else if told_to_stop.is_none() || ProcessInfo::of(self.program).is_none() {
                 // The wrapper leaves a signal to the program, so one that came as the program ended is sent again.
@@ -113,6 +114,17 @@ impl ShellJob {
             }
             thread::sleep(POLL_TIME);
         }
+        if told_to_stop.is_some() {
+            self.undo_partial_stop();
+        }
         Turn::Came
+    }
+
+    /// Continues the processes that obeyed a stop which the program did not, such as a child that it waits for in
+    /// `vfork`. The shell has seen no stop, so it never would.
+    fn undo_partial_stop(self) {
+        if let Some(wrapper) = self.wrapper_state() {
+            Signal::CONTINUE.send_to_group(wrapper.group);
+        }
     }
 }
