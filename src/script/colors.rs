@@ -1,6 +1,6 @@
 //! What one version of a script has taught us about its colours: their names, and its slips with alpha.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -13,17 +13,21 @@ use crate::error::{Result, fail};
 const MAX_CACHED_NAMES: usize = 16_384;
 /// No colour has a longer name.
 const NAME_BYTES: usize = 256;
+const MAX_COMPUTED: usize = 16_384;
 const MAX_WARNINGS: usize = 64;
 /// The digits of a colour that has no alpha.
 const RGB_DIGITS: usize = 6;
+const LARGEST_RGB: u32 = 0xFF_FFFF;
 
 #[derive(Default)]
 pub(super) struct Colors {
     by_name: RefCell<FxHashMap<Box<[u8]>, Color>>,
     /// Numbers that the script writes as `0xRRGGBB`.
     written_without_alpha: RefCell<FxHashSet<u32>>,
-    /// Those of them that it also makes in a way that leaves no doubt.
+    /// Numbers that it makes in a way that leaves no doubt.
     made_with_alpha: RefCell<FxHashSet<u32>>,
+    /// Such a script means its six-digit numbers, and one of its colours may happen to equal one of them.
+    appends_alpha: Cell<bool>,
     warned_at: RefCell<HashSet<Option<Location>>>,
 }
 
@@ -46,6 +50,9 @@ impl Colors {
 
     /// Takes note of the numbers in one of the script's files.
     pub fn read_literals(&self, code: &[u8]) {
+        if hex_literals::appends_alpha(code) {
+            self.appends_alpha.set(true);
+        }
         let literals = hex_literals::find(code);
         let short = literals.iter().filter(|literal| literal.digits == RGB_DIGITS);
         self.written_without_alpha.borrow_mut().extend(short.map(|literal| literal.value));
@@ -55,15 +62,23 @@ impl Colors {
 
     /// Takes note that `rgba` made this number, so that it is not taken for a literal of the same value.
     pub fn note_computed(&self, packed: u32) {
-        if self.written_without_alpha.borrow().contains(&packed) {
-            self.made_with_alpha.borrow_mut().insert(packed);
+        if packed > LARGEST_RGB {
+            return;
+        }
+        // A module that is read later may write the same number, so others are kept too while there is room.
+        let mut made_with_alpha = self.made_with_alpha.borrow_mut();
+        if made_with_alpha.len() < MAX_COMPUTED || self.written_without_alpha.borrow().contains(&packed) {
+            made_with_alpha.insert(packed);
         }
     }
 
     /// Refuses a number that the script wrote with six digits.
     #[inline]
     pub fn check_has_alpha(&self, packed: u32) -> Result<()> {
-        if self.written_without_alpha.borrow().contains(&packed) && !self.made_with_alpha.borrow().contains(&packed) {
+        if self.written_without_alpha.borrow().contains(&packed)
+            && !self.made_with_alpha.borrow().contains(&packed)
+            && !self.appends_alpha.get()
+        {
             fail!(InvalidInput, "0x{packed:06X} has six digits, and colours are 0xRRGGBBAA; write 0x{packed:06X}FF");
         }
         Ok(())

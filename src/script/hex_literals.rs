@@ -3,7 +3,8 @@
 //! `0xFFFFFF` and `0x00FFFFFF` are the same integer, so only the source can tell that the first was meant as white.
 
 /// The operators whose operand is a mask, a shift or a bound, and no colour. Longer ones come first.
-const OPERATORS: [&[u8]; 14] = [b"==", b"~=", b"<=", b">=", b"&", b"|", b"~", b"<", b">", b"*", b"/", b"%", b"+", b"-"];
+const OPERATORS: [&[u8]; 15] =
+    [b"<<", b"==", b"~=", b"<=", b">=", b"&", b"|", b"~", b"<", b">", b"*", b"/", b"%", b"+", b"-"];
 
 /// A number that is written in hexadecimal, with no operator beside it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,9 +14,11 @@ pub(super) struct HexLiteral {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Token {
+enum Token<'a> {
     Hex(HexLiteral),
-    Operator,
+    /// A name, a keyword or a decimal number.
+    Word(&'a [u8]),
+    Operator(&'a [u8]),
     Other,
 }
 
@@ -25,8 +28,8 @@ pub(super) fn find(code: &[u8]) -> Vec<HexLiteral> {
     let mut previous = Token::Other;
     while let Some(token) = tokens.next() {
         if let Token::Hex(literal) = token
-            && previous != Token::Operator
-            && tokens.peek() != Some(&Token::Operator)
+            && !matches!(previous, Token::Operator(_))
+            && !matches!(tokens.peek(), Some(Token::Operator(_)))
         {
             found.push(literal);
         }
@@ -35,25 +38,39 @@ pub(super) fn find(code: &[u8]) -> Vec<HexLiteral> {
     found
 }
 
+/// Whether the code makes room for alpha in a number, as in `rgb << 8` or `rgb * 256`.
+pub(super) fn appends_alpha(code: &[u8]) -> bool {
+    let tokens = Tokens { rest: code };
+    tokens.clone().zip(tokens.skip(1)).any(|pair| {
+        matches!(
+            pair,
+            (Token::Operator(b"<<"), Token::Word(b"8"))
+                | (Token::Operator(b"*"), Token::Word(b"256") | Token::Hex(HexLiteral { value: 256, .. }))
+        )
+    })
+}
+
 /// As much of Lua's lexer as it takes to skip comments and strings.
+#[derive(Clone)]
 struct Tokens<'a> {
     rest: &'a [u8],
 }
 
-impl Iterator for Tokens<'_> {
-    type Item = Token;
+impl<'a> Iterator for Tokens<'a> {
+    type Item = Token<'a>;
 
-    fn next(&mut self) -> Option<Token> {
+    fn next(&mut self) -> Option<Token<'a>> {
         self.skip_spaces_and_comments();
         let rest = self.rest;
         let first = *rest.first()?;
         let word_length = rest.iter().take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'_').count();
         let (token, length) = if word_length > 0 {
-            (hex_literal(&rest[..word_length]).map_or(Token::Other, Token::Hex), word_length)
+            let word = &rest[..word_length];
+            (hex_literal(word).map_or(Token::Word(word), Token::Hex), word_length)
         } else if first == b'"' || first == b'\'' {
             (Token::Other, quoted_length(rest))
         } else if let Some(operator) = OPERATORS.iter().find(|operator| rest.starts_with(operator)) {
-            (Token::Operator, operator.len())
+            (Token::Operator(operator), operator.len())
         } else {
             (Token::Other, long_bracket_length(rest).unwrap_or(1))
         };

@@ -4,11 +4,12 @@
 ---@type table<string, function>
 local native = rawget(_G, "native")
 local env = _G --[[@as table<string, any>]]
-local error, rawget, rawset, type = error, rawget, rawset, type
+local error, rawget, type = error, rawget, type
 local setmetatable, xpcall, raw_metatable = setmetatable, xpcall, debug.getmetatable
 local create, resume, close, status = coroutine.create, coroutine.resume, coroutine.close, coroutine.status
 local move, rep, tointeger = table.move, string.rep, math.tointeger
 local within, is_stopped, was_stopped = native.within, native.is_stopped, native.was_stopped
+local set_metatable_unfinalized = native.set_metatable_unfinalized
 
 -- Bindings that take a function or return a handle.
 
@@ -119,11 +120,9 @@ local stand_in = {
 ---@return table
 function env.setmetatable(object, metatable)
   if type(metatable) ~= "table" or rawget(metatable, "__gc") == nil then return setmetatable(object, metatable) end
-  local finalize = rawget(metatable, "__gc")
+  -- This call raises Lua's own errors for a protected metatable, or for what is no table.
   setmetatable(object, nil)
-  rawset(metatable, "__gc", nil)
-  setmetatable(object, metatable)
-  rawset(metatable, "__gc", finalize)
+  set_metatable_unfinalized(object, metatable)
   stand_ins[object] = stand_ins[object] or setmetatable({ object }, stand_in)
   return object
 end

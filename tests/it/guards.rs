@@ -12,6 +12,25 @@ use crate::support::{BLUE, Desktop, GREEN, LUAHUD, RED, Running, Scratch, run, u
 const STUCK: &str = "string.find(('a'):rep(99), ('a*'):rep(30) .. 'b')";
 
 #[test]
+fn a_metamethod_that_calls_itself_stops_the_script() {
+    let script = "local t = setmetatable({}, { __index = function(t, key) return t[key] end })\n\
+                  function draw() print('frame') return t.x end";
+    let outcome = check(script, &["--frames", "5"]).failed(1, &["hud.lua:1: ", "calls itself"]);
+    assert_eq!(outcome.stdout.matches("frame\n").count(), 1);
+}
+
+#[test]
+fn a_stop_never_takes_a_finalizer_from_its_metatable() {
+    let script = "local class = { __gc = function() end }
+        function draw(frame)
+          if not class.__gc then print('lost') end
+          while frame.index % 2 == 1 do setmetatable({}, class) end
+        end";
+    let outcome = check(script, &["--frames", "200", "--time-limit", "5"]).failed(1, &["time limit"]);
+    assert!(!outcome.stdout.contains("lost"));
+}
+
+#[test]
 fn every_kind_of_endless_loop_is_stopped_at_its_line() {
     for runaway in [
         "while true do end",

@@ -164,11 +164,25 @@ fn cyan_stays_cyan() {
         "rect(0, 0, 1, 1, 0x00FFFFFF)",
         "rect(0, 0, 1, 1, 0x7700FFFFFF & 0xFFFFFF) -- not 0xFFFFFF",
         "rect(0, 0, 1, 1, 0x00FFFF << 8 | 0xFF)",
-        "local white = 0xFFFFFF rect(9, 9, 1, 1, white << 8 | 0xFF) rect(0, 0, 1, 1, rgba(0, 1, 1))",
-        "local white = 0xFFFFFF rect(9, 9, 1, 1, white << 8 | 0xFF) rect(0, 0, 1, 1, 0x00FFFFFF)",
+        "local function rgb(hex) return hex << 8 | 255 end local white = rgb(0xFFFFFF) rect(0, 0, 1, 1, rgb(0x00FFFF))",
+        "local function rgb(hex) return hex * 256 + 255 end local white = rgb(0xFFFFFF) rect(0, 0, 1, 1, rgb(0x00FFFF))",
+        "local mask = 0xFFFFFF rect(0, 0, 1, 1, rgba(0, 1, 1))",
+        "local mask = 0xFFFFFF rect(0, 0, 1, 1, 0x00FFFFFF)",
     ] {
         assert_eq!(render(script).at(0, 0), [0, 255, 255, 255], "{script}");
     }
+}
+
+#[test]
+fn cyan_stays_cyan_when_a_later_module_has_its_number() {
+    let scratch = Scratch::with("local cyan = rgba(0, 1, 1) require 'masks' rect(0, 0, 1, 1, cyan)");
+    scratch.write("masks.lua", "return { rgb = 0xFFFFFF }");
+    scratch.luahud(&["check", "hud.lua"]).succeeded();
+}
+
+#[test]
+fn a_large_count_from_gsub_is_no_surplus_argument() {
+    Scratch::with("hud.log((' '):rep(300):gsub(' ', '_'))").luahud(&["check", "hud.lua"]).succeeded();
 }
 
 #[test]

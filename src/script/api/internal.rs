@@ -17,6 +17,8 @@ use crate::script::runtime::{Call, CallSite, PreludeExports, needs_draw};
 
 /// Lua's bytecode starts with this.
 const BYTECODE_MARK: &[u8] = b"\x1b";
+/// Filtering can make a text several times as long, outside the script's memory, so it goes in pieces.
+const FILTERED_PIECE_BYTES: usize = 64 * 1024;
 
 internal_bindings! {
     "string.format"(format: "string", ...: "any") => string_format;
@@ -139,12 +141,14 @@ fn readable_path(call: &Call<'_>) -> Result<Return> {
 }
 
 /// Hands the first argument to `write`, through the stream's filter unless the script is trusted.
-fn write_through(call: &Call<'_>, filter: &RefCell<OutputFilter>, write: impl FnOnce(&[u8])) -> Result<Return> {
+fn write_through(call: &Call<'_>, filter: &RefCell<OutputFilter>, write: impl Fn(&[u8])) -> Result<Return> {
     let text: &[u8] = call.argument(1)?;
     if call.data().environment.options.trust {
         write(text);
-    } else {
-        let safe = filter.borrow_mut().filter(text);
+        return Ok(Return::Nothing);
+    }
+    for piece in text.chunks(FILTERED_PIECE_BYTES).take_while(|_| !call.is_stopped()) {
+        let safe = filter.borrow_mut().filter(piece);
         write(safe.as_bytes());
     }
     Ok(Return::Nothing)

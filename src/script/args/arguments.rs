@@ -6,8 +6,8 @@ use crate::script::raw::{LuaType, LuaValue, Signature};
 use crate::script::runtime::{Call, Slot};
 use crate::text::Style;
 
-/// No colour that shows is a smaller number than this.
-const LEAST_COLOR: i64 = 0xFF;
+/// A smaller number is more likely a count than a colour. This one is blue.
+const COUNT_LIMIT: i64 = 0xFFFF;
 
 impl Call<'_> {
     /// The argument at `position`, counted from 1.
@@ -114,7 +114,7 @@ impl Call<'_> {
         let mut surplus = parameters.len() + 1..=self.argument_count();
         let Some(position) = surplus.find(|&position| !self.slot(position).is(LuaType::Nil)) else { return Ok(()) };
         // A string and then a small count are what `gsub` returns, as in `hud.log(line:gsub("a", "b"))`.
-        let is_count = matches!(self.slot(position).value(), Some(LuaValue::Integer(0..LEAST_COLOR)));
+        let is_count = matches!(self.slot(position).value(), Some(LuaValue::Integer(0..COUNT_LIMIT)));
         if is_count && position == self.argument_count() && self.slot(position - 1).is(LuaType::String) {
             return Ok(());
         }

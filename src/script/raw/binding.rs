@@ -7,7 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use mlua::ffi::{self, lua_State};
 
 use super::call::{Call, Return, Signature};
-use super::context::{was_stopped, within};
+use super::context::{set_metatable_unfinalized, was_stopped, within};
 use super::stack::Stack;
 use super::value::LuaValue;
 use crate::error::{Error, ErrorKind, Result, error};
@@ -136,7 +136,7 @@ impl<D> Call<'_, D> {
 impl<D> Stack<'_, D> {
     /// Puts each binding where its name says.
     ///
-    /// The table `native` also gets `within`, `was_stopped`, and as `format`, Lua's own `string.format`.
+    /// The table `native` also gets the functions of `context`, and as `format`, Lua's own `string.format`.
     pub fn install<'b>(&self, bindings: impl Iterator<Item = &'b Binding<D>>) -> Result<()>
     where
         D: 'b,
@@ -152,6 +152,8 @@ impl<D> Stack<'_, D> {
                 ffi::lua_setfield(state, NATIVE, c"within".as_ptr());
                 ffi::lua_pushcfunction(state, was_stopped);
                 ffi::lua_setfield(state, NATIVE, c"was_stopped".as_ptr());
+                ffi::lua_pushcfunction(state, set_metatable_unfinalized);
+                ffi::lua_setfield(state, NATIVE, c"set_metatable_unfinalized".as_ptr());
                 ffi::lua_getfield(state, GLOBALS, c"string".as_ptr());
                 ffi::lua_getfield(state, -1, c"format".as_ptr());
                 ffi::lua_setfield(state, NATIVE, c"format".as_ptr());

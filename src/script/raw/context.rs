@@ -116,6 +116,34 @@ pub(super) unsafe extern "C-unwind" fn was_stopped(state: *mut lua_State) -> c_i
     1
 }
 
+/// `native.set_metatable_unfinalized(object, metatable)`: sets it without Lua marking the object for its `__gc`.
+///
+/// The field is absent for a moment. No stop can land in a native call, so it is always put back.
+pub(super) unsafe extern "C-unwind" fn set_metatable_unfinalized(state: *mut lua_State) -> c_int {
+    const OBJECT: c_int = 1;
+    const METATABLE: c_int = 2;
+    const FIELD: c_int = 3;
+    // SAFETY: Lua calls this with room for a few values, the types are checked, and no destructor is live at an error.
+    unsafe {
+        ffi::luaL_checktype(state, OBJECT, ffi::LUA_TTABLE);
+        ffi::luaL_checktype(state, METATABLE, ffi::LUA_TTABLE);
+        ffi::lua_settop(state, METATABLE);
+        ffi::lua_pushstring(state, c"__gc".as_ptr());
+        ffi::lua_pushvalue(state, FIELD);
+        ffi::lua_rawget(state, METATABLE);
+
+        ffi::lua_pushvalue(state, FIELD);
+        ffi::lua_pushnil(state);
+        ffi::lua_rawset(state, METATABLE);
+        ffi::lua_pushvalue(state, METATABLE);
+        ffi::lua_setmetatable(state, OBJECT);
+
+        // The field's name and its value are on top.
+        ffi::lua_rawset(state, METATABLE);
+    }
+    0
+}
+
 /// The innermost line of a script's file that `state` has reached.
 ///
 /// # Safety

@@ -158,13 +158,15 @@ impl<D> Vm<D> {
                 return Failure { error, location };
             }
             let main = Stack::<D>::new(self.main);
-            let kind = if self.has_full_stack() { ErrorKind::StackOverflow } else { main.kind_of_status(status) };
+            let has_full_stack = self.has_full_stack();
             let mut text = Vec::new();
             ffi::lua_xmove(runner, self.main, 1);
             let message = match main.lend_top(|error| error.write_to(&mut text)) {
                 Ok(()) => String::from_utf8_lossy(&text[..text.len().min(MESSAGE_BYTES)]).into_owned(),
                 Err(cause) => format!("the error's __tostring failed: {cause}"),
             };
+            let has_overflowed = has_full_stack || self.has_too_many_native_calls(&message);
+            let kind = if has_overflowed { ErrorKind::StackOverflow } else { main.kind_of_status(status) };
             ffi::lua_closethread(runner, ptr::null_mut());
             ffi::lua_settop(runner, 0);
             Failure { error: Error::with_kind(kind, message), location }
@@ -182,6 +184,20 @@ impl<D> Vm<D> {
         // SAFETY: the caller promises the runner, and this call raises no error.
         let has_room = unsafe { ffi::lua_checkstack(self.runner.get(), LARGEST_CALL) } != 0;
         !has_room && !self.context.memory.has_refused()
+    }
+
+    /// Whether the runner failed at Lua's limit of 200 calls through metamethods and native functions.
+    ///
+    /// A script can raise the same words, so the runner must be deep in calls as well.
+    ///
+    /// # Safety
+    ///
+    /// There must be a runner.
+    unsafe fn has_too_many_native_calls(&self, message: &str) -> bool {
+        const DEEP: c_int = 150;
+        // SAFETY: the caller promises the runner, zeroes are a valid `lua_Debug`, and this call raises no error.
+        let is_deep = unsafe { ffi::lua_getstack(self.runner.get(), DEEP, &mut std::mem::zeroed()) } != 0;
+        is_deep && message.ends_with("C stack overflow")
     }
 
     /// Ends the state, which runs the script's finalizers. The prelude keeps them within the stop switch's reach.
