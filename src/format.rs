@@ -182,6 +182,7 @@ impl FormatSpec {
 /// Appends the first `length` bytes of a block, by copying all of it in one move.
 ///
 /// It is a function of its own so that the size is a constant. Written into its large callers, the copy calls `memmove`.
+#[inline]
 fn append_start_of<const SIZE: usize>(block: &[u8; SIZE], length: usize, out: &mut Vec<u8>) {
     let new_length = out.len() + length;
     out.extend_from_slice(block);

@@ -95,11 +95,13 @@ impl Canvas {
         let mut drawn = Bounds { low: near.high, high: near.low };
         let mut result = Ok(());
         for point in points {
-            let segment = [previous, point];
+            let mut from = previous;
+            let mut to = point;
             previous = point;
-            let is_near = segment.into_iter().all(|end| near.contains(end));
-            let visible = if is_near { Some(segment) } else { clip_segment(segment, near) };
-            let Some([from, to]) = visible else { continue };
+            if !near.contains(from) || !near.contains(to) {
+                let Some(visible) = clip_segment([from, to], near) else { continue };
+                [from, to] = visible;
+            }
             if from == to {
                 continue;
             }
