@@ -17,6 +17,14 @@ pub const MONO_FONT: &str = "/usr/share/fonts/truetype/dejavu/DejaVuSansMono.ttf
 /// Only a failing test waits this long.
 const PATIENCE: Duration = Duration::from_secs(40);
 
+/// Undoes what `make test &` and `nohup` do, since every program that a test starts would ignore these signals too.
+fn heed_terminal_signals() {
+    for signal in [libc::SIGINT, libc::SIGQUIT, libc::SIGHUP] {
+        // SAFETY: the default action runs none of our code, and tests set no handler for these signals.
+        unsafe { libc::signal(signal, libc::SIG_DFL) };
+    }
+}
+
 /// A file of the project.
 pub fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -74,6 +82,7 @@ impl Scratch {
 
     /// A program that runs here, with no display.
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+        heed_terminal_signals();
         let mut command = Command::new(program);
         command
             .current_dir(&self.0)
