@@ -75,9 +75,11 @@ impl Lockers {
             if !(top_level.is_covering && top_level.is_unmanaged && fills_a_monitor(server, id, monitors)) {
                 continue;
             }
-            let mut identity = match known_before.iter().find(|window| window.id == id) {
-                Some(window) => window.identity,
-                None => identify(server, id, follower),
+            let mut identity = match known_before.iter().find(|window| window.id == id).map(|window| window.identity) {
+                // A window manager may list the program's other windows late, so an unknown one is looked at again.
+                Some(unknown @ Identity::Unknown { .. }) => identify(server, id, follower).unwrap_or(unknown),
+                Some(identity) => identity,
+                None => identify(server, id, follower).unwrap_or(Identity::Unknown { since: Instant::now() }),
             };
             let is_buried = stack[height..].iter().any(|above| above.is_covering && !above.is_unmanaged);
             if matches!(identity, Identity::Unknown { .. }) && is_buried && !self.is_keyboard_grabbed(server) {
@@ -114,13 +116,13 @@ fn fills_a_monitor(server: &Server, window: WindowId, monitors: &[Monitor]) -> b
     server.area(window).is_some_and(|area| monitors.iter().any(|monitor| area.contains(monitor.area)))
 }
 
-fn identify(server: &Server, window: WindowId, follower: Option<&Follower>) -> Identity {
+fn identify(server: &Server, window: WindowId, follower: Option<&Follower>) -> Option<Identity> {
     let owner = server.process_of(window);
     let mut names = server.class_names(window);
     names.extend(owner.and_then(process::name));
     let marks = [server.atoms._KDE_SCREEN_LOCKER, server.atoms._SCREENSAVER_VERSION];
     if names.iter().any(|name| is_locker_name(name)) || marks.iter().any(|&mark| server.bytes(window, mark).is_some()) {
-        return Identity::Locker;
+        return Some(Identity::Locker);
     }
 
     if let Some(owner) = owner {
@@ -128,13 +130,12 @@ fn identify(server: &Server, window: WindowId, follower: Option<&Follower>) -> I
         if owner == std::process::id()
             || followed_process.is_some_and(|ancestor| process::descends_from(owner, ancestor))
         {
-            return Identity::Harmless;
+            return Some(Identity::Harmless);
         }
     }
-    if server.managed_windows().into_iter().any(|managed| server.have_same_client(managed, window)) {
-        return Identity::Harmless;
-    }
-    Identity::Unknown { since: Instant::now() }
+    let has_managed_windows =
+        server.managed_windows().into_iter().any(|managed| server.have_same_client(managed, window));
+    has_managed_windows.then_some(Identity::Harmless)
 }
 
 /// The kernel cuts a process's name to 15 bytes, so `mate-screensaver` is matched by a part of the word.

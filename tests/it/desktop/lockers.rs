@@ -121,6 +121,19 @@ fn it_rises_above_an_unmanaged_game_that_has_the_keyboard() {
 }
 
 #[test]
+fn it_rises_above_such_a_game_whose_ordinary_window_comes_later() {
+    let desktop = Desktop::new(640, 400);
+    let _overlay = desktop.overlay(LIVE_BOX, &[]);
+    desktop.shows(20, 30, RED);
+    desktop.x.grab_keyboard(false, desktop.root, x11rb::CURRENT_TIME, GrabMode::ASYNC, GrabMode::ASYNC).unwrap();
+    desktop.map(desktop.create("", WHOLE_SCREEN, GREEN, true));
+    desktop.shows(20, 30, GREEN);
+    stays_hidden(&desktop, 10);
+    desktop.window("game", [300, 200, 100, 100], BLUE);
+    desktop.shows(20, 30, RED);
+}
+
+#[test]
 fn it_rises_above_a_wrapped_game_that_looks_just_like_a_locker() {
     let desktop = Desktop::new(640, 400);
     desktop.backdrop(BLUE);
