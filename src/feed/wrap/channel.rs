@@ -13,10 +13,10 @@ use super::relay::Outcome;
 use crate::feed::{Client, READ_BYTES, Splitter};
 use crate::sync::lock;
 use crate::sys::process::Ending;
-use crate::sys::procfs;
+use crate::sys::procfs::{self, ProcessInfo};
 use crate::sys::stream::read_exact_at;
 use crate::sys::wait::{Condition, Flag, wait_for_any};
-use crate::sys::wrap::output::{WriteWatch, waiting_bytes};
+use crate::sys::wrap::output::{WriteWatch, room_in, waiting_bytes};
 use crate::sys::wrap::signal::Signal;
 
 /// More than a pseudo-terminal holds. Whatever comes after this much was written after a flush was asked for.
@@ -210,7 +210,10 @@ impl StreamCopier {
             // A write that waits is cut short only if its reader leaves meanwhile.
             let at_once = (&stream.destination).write(chunk).unwrap_or(0);
             if let Err(cause) = write_all(&stream.destination, &chunk[at_once..]) {
-                return self.outcome_of_failure(&stream, &cause, !had_room || at_once > 0);
+                // The reader may have left before this thread got to fill its pipe.
+                let backlog = (length - at_once) as u64 + waiting_bytes(&stream.source);
+                let would_overflow = room_in(&stream.destination).is_some_and(|room| backlog > room);
+                return self.outcome_of_failure(&stream, &cause, !had_room || at_once > 0 || would_overflow);
             }
             if was_small && length < SMALL_BYTES {
                 thread::sleep(GATHER_TIME);
@@ -224,7 +227,8 @@ impl StreamCopier {
             super::say(stream.stderr.as_ref(), &format!("cannot write the program's output: {cause}"));
             return Outcome::WriteFailed;
         }
-        if self.has_program_ended() {
+        // The reader can learn of the program's end before the wrapper has told us.
+        if self.has_program_ended() || ProcessInfo::of(self.job.program).is_none_or(|program| program.has_ended) {
             // What fits in the reader's pipe would have been written without an error, whether it was read or not.
             return if was_full { Outcome::ReaderLeft } else { Outcome::Delivered };
         }

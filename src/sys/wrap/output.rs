@@ -82,6 +82,12 @@ pub(crate) fn waiting_bytes(pipe: &File) -> u64 {
     rustix::io::ioctl_fionread(pipe).unwrap_or(0)
 }
 
+/// How many more bytes a pipe takes before a write waits, even after its reader has left. `None` if it is no pipe.
+pub(crate) fn room_in(pipe: &File) -> Option<u64> {
+    let capacity = rustix::pipe::fcntl_getpipe_size(pipe).ok()? as u64;
+    Some(capacity.saturating_sub(waiting_bytes(pipe)))
+}
+
 /// Wakes a reader when its file is written to.
 pub(crate) struct WriteWatch {
     /// `None` if the user has used up the kernel's watches.
